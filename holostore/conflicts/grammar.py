@@ -37,45 +37,49 @@ from ..text.words import Word, fold
     LIKING,
     PLACING,  # a verb that says where its subject is or what it relies on, and little else
     HOLDING,  # a verb whose object has one such subject at a time
+    AFFILIATION,  # a verb that ties its subject to one body or person
     MANY,  # a verb or role that takes any number of values
     ONCE,  # happens once, so that its past tense states a lasting fact
     CONTRAST,  # tells one thing from another of its kind
     ATTRIBUTE,  # a property with one value at a time, which may be any word
     GENERIC,  # only names the kind of a value, as "price" does
+    COLOUR,
     VALUE,
     JOINT,  # may join two clauses, or start a phrase of PHRASES
-) = (1 << bit for bit in range(33))
+) = (1 << bit for bit in range(35))
 FINITE = AUXILIARY | COPULA
 DENIAL = NEGATOR | ENDING
 
 _INFLECTING = {
     CHANGE: """move switch change upgrade downgrade increase decrease raise reduce lower replace migrate
         relocate rename reschedule transfer bump swap become became rise rose risen postpone extend shorten
-        promote reassign""",
+        promote reassign slip push delay cut revise adjust pass grow grew grown""",
     ENDING: """stop quit cancel remove uninstall retire decommission discontinue abandon ditch drop cease
         unsubscribe resign scrap terminate sold left""",
-    PLACING: """run ran live go went gone come came use host keep kept store locate base send sent sit reside
-        stay take took taken get got put set handle reach reachable serve""",
+    PLACING: """run ran live go went gone come came use host keep kept store locate base send sent sit
+        reside stay take took taken get got put set handle reach reachable serve""",
     HOLDING: "own lead led manage head chair maintain coach teach taught supervise",
+    AFFILIATION: "work report belong",
     LIKING: "like love enjoy adore prefer fond",
     LIKING | NEGATOR: "hate dislike detest loathe despise",
-    MANY: """own want need know visit meet speak read watch play buy include contain support follow attend
-        study learn travel talk help volunteer interest inspire motivate excite depend try make think believe
-        feel look share involve subscribe friend colleague coworker neighbour neighbor brother sister sibling
-        son daughter child kid cousin aunt uncle niece nephew grandson granddaughter parent client customer
-        member hobby pet dog cat allergy goal note todo task idea tip reminder lesson fact rule project""",
-    ONCE: "born died founded created developed invented married built established",
-    GENERIC: """address ip number amount price cost fee bill charge pay rate dose dosage time day date version
-        port size start begin listen provider supplier location weigh total currently""",
+    MANY: """want need know visit meet speak read watch play buy include contain support follow attend study
+        learn travel talk help volunteer interest inspire motivate excite depend try make think believe feel
+        look share involve subscribe connect link invite translate friend colleague coworker neighbour
+        neighbor brother sister sibling son daughter child kid cousin aunt uncle niece nephew grandson
+        granddaughter parent client customer member hobby pet dog cat allergy goal note todo task idea tip
+        reminder lesson fact rule project""",
+    GENERIC: """address ip number amount price cost fee bill charge pay rate dose dosage time day date
+        version port size listen provider supplier location fare due deadline subscription account
+        membership contract temperature length duration long""",
 }
 _INVARIANT = {
-    COPULA: """am is are was were 'm 're isn't aren't wasn't weren't : = ist sind heißt es esta son llama est
+    COPULA: """am is are was were 'm 're isn't aren't wasn't weren't : = ist sind heißt es esta llama est
         sont appelle è sao chiama chama jest heet ar зовут это — 是 叫 は""",
     PAST: "was were did had didn't wasn't weren't",
     USER: "i we me us user im",
     PRONOUN: "he she it they",
     DEFINITE: "the my our his her its their 's",
-    DETERMINER: "die das 的 了 の を ます です",
+    DETERMINER: "die das 的 了 の を る ます です",
     PREPOSITION: "bei auf nach um en chez dans sur em na w op bij naar в во на у 在 に",
     BREAK: ". ; ! ? 。 but however",
     ASIDE: "because so although though whereas which who",
@@ -85,20 +89,23 @@ _INVARIANT = {
     CHANGE: """now nowadays currently instead henceforth jetzt nun ahora maintenant desormais adesso agora
         teraz теперь сейчас тепер 现在 現在""",
     ADDITION: "also too another additionally extra auch tambien aussi anche tambem ook тоже также 也",
-    HEDGE: "might maybe perhaps could sometimes occasionally hopes considering if",
-    CONTRAST: """first second third secondary primary main spare other old previous next last minimum maximum
-        min max upper front back rear upstairs downstairs guest staging production test internal external
-        public private target summer winter spring autumn weekend weekends personal""",
+    HEDGE: "might maybe perhaps could sometimes occasionally hopes considering if wouldn't you your",
+    CONTRAST: """first second third secondary primary main spare other old previous next last minimum
+        maximum min max upper front back rear upstairs downstairs guest staging production test internal
+        external public private target summer winter spring autumn weekend weekends personal""",
     PERSON: """mum mom mother dad father wife husband partner brother sister son daughter grandma grandpa
         grandmother grandfather boss""",
-    ATTRIBUTE: """favourite favorite preferred default colour color name nickname surname type language theme
-        status password size job role title profession occupation religion nationality brand model""",
+    ATTRIBUTE: """favourite favorite preferred default colour color name nickname surname type language
+        theme status size title profession occupation religion nationality brand model""",
+    ONCE | PAST: "born died founded created developed invented married built established",
+    COLOUR: "red orange yellow green blue purple pink brown black white grey gray silver",
     JOINT: "and ,",
 }
 _FILLERS = frozenset(
-    fold("""completely entirely longer usually typically approximately roughly called named new mehr plus ya
-    più mais meer już больше уже""").split()
+    """completely entirely longer usually typically approximately roughly called named new dr mr mrs ms prof
+    mehr plus ya piu mais meer juz больше уже""".split()
 )
+_SAME_TERM = dict.fromkeys("price fee fare bill charge pay rate".split(), "cost") | {"deadline": "due"}
 _UNSPACED_PIECE = "ません|ない|ます|です|现在|現在|不再|ไม่|."
 
 _ACTS = VERB | SURE_VERB
@@ -108,9 +115,11 @@ PHRASES = {
     ("not", "only"): ADDITION,
     ("used", "to"): ENDING,
     ("rid", "of"): ENDING,
+    ("gone", "off"): ENDING | _ACTS,
     ("these", "days"): CHANGE,
     ("from", "now"): CHANGE,
     ("for", "good"): 0,
+    ("no", "."): 0,
     ("can't", "stand"): NEGATOR | LIKING | CONTENT | _ACTS,
     ("rather", "have"): LIKING | CONTENT | _ACTS,
     ("rather", "use"): LIKING | CONTENT | _ACTS,
@@ -156,7 +165,7 @@ def token(word: Word) -> Token:
     """A word inside a sentence, where a capital makes a name even of "Not" or "Moving", as in a title."""
     text, plain, term, zipf = word.text, word.plain, word.term, word.zipf
     usual = opening(word)
-    if not text.istitle() or usual.traits & USER:
+    if not text.istitle() or usual.traits & USER or plain in _FILLERS:
         return usual
     kept = usual.traits & (PERSON | OCCUPATION | VALUE | DEFINITE | DETERMINER)
     return Token(text, plain, term, zipf, kept | (CONTENT | NAME if term else 0))
@@ -167,21 +176,27 @@ def opening(word: Word) -> Token:
     """A word at the start of a sentence, where a capital means nothing."""
     text, plain, term, zipf, flags = word.text, word.plain, word.term, word.zipf, word.flags
     traits = PREPOSITION if text == "à" else _classes().get(plain, 0)
+    if text.isupper() and len(text) > 1 and traits & (COPULA | PREPOSITION | USER | PRONOUN):  # EST, US, IT
+        return Token(text, plain, term or plain, 4.0, CONTENT | NAME)
     if flags & lexicon.VERB:
         traits |= VERB | (SURE_VERB if flags & lexicon.MOSTLY_VERB else 0)
-        traits |= (INFLECTED if flags & lexicon.INFLECTED else 0) | (PAST if flags & lexicon.PAST else 0)
+        # Where one form is both, as "rent" and "set" are, the present is the likelier in a stored fact.
+        if flags & lexicon.INFLECTED and (plain != term or plain.endswith("ed")):
+            traits |= INFLECTED | (PAST if flags & lexicon.PAST else 0)
     if traits & LIKING:
         return Token(text, plain, "like", 6.0, traits | CONTENT)
     if plain[:1].isdecimal():
         return Token(text, plain, term, zipf, VALUE)
     if term and not traits & (_GRAMMAR | NEGATOR) and plain not in _FILLERS:
         traits |= CONTENT | (OCCUPATION if flags & lexicon.OCCUPATION else 0)
-        is_identifier = text[1:] != text[1:].lower() or not (flags or plain.isalpha())
+        is_identifier = (text[1:] != text[1:].lower() and not traits & GENERIC) or not (
+            flags or plain.isalpha()
+        )
         if is_identifier or (flags & _PROPER and not traits & SURE_VERB) or (not flags and text.istitle()):
             traits |= NAME
         elif not flags and zipf < 3.5:
             traits |= FOREIGN
-    return Token(text, plain, term, zipf, traits)
+    return Token(text, plain, _SAME_TERM.get(term, term) if traits & GENERIC else term, zipf, traits)
 
 
 def with_unspaced_runs_split(tokens: list[Token], found: list[Word]) -> list[Token]:

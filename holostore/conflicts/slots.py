@@ -1,110 +1,115 @@
 """The part of a statement that has one value at a time, where that value is a name or a word."""
 
+from itertools import takewhile
+from typing import NamedTuple
+
 from . import grammar as g
 from .grammar import Token
 from .statements import Statement, terms, traits_of
 
+RARE_ZIPF = 4.3
+
 _IS = Token("is", "is", "", 7.0, g.COPULA)
 _PLACES = frozenset("in at on under inside behind".split())
 _ROUTES = _PLACES | set("to into from through via by".split())
-_AFFILIATIONS = ("work", "report", "belong")
+
+
+class Slot(NamedTuple):
+    link: str  # the preposition before it, if any
+    words: list[Token]
+    is_named: bool
 
 
 def turned(s: Statement) -> Statement:
     """Put the role first: "Ines is the treasurer" and "Ines leads the team" both have Ines as their value."""
-    if not (s.tail and s.verb.traits & (g.COPULA | g.HOLDING)):
+    if not (s.tail and s.subject and s.verb.traits & (g.COPULA | g.HOLDING)) or s.verb.plain == ":":
         return s
-    if s.verb.traits & g.HOLDING and s.tail[0].plain == "by":
-        return s._replace(
-            head=[*s.head, s.verb], verb=_IS, tail=s.tail[1:], subject=s.subject | {s.verb.term}
-        )
+    verb = [s.verb] if s.verb.traits & g.HOLDING else []
+    if verb and s.tail[0].plain == "by":
+        return s._replace(head=s.head + verb, verb=_IS, tail=s.tail[1:], subject=terms(s.head + verb))
     opening = [t for t in s.tail[:3] if not t.traits & g.CHANGE][:2]
-    is_definite = opening and (opening[0].traits & g.DEFINITE or opening[-1].plain == "'s")
-    if (
-        not (is_definite and s.subject and s.subject == terms(s.head, g.NAME))
-        or traits_of(s.head) & g.DEFINITE
-    ):
+    is_role = any(t.traits & g.DEFINITE for t in opening) and not opening[0].traits & g.PREPOSITION
+    holder = [t for t in s.head if t.traits & (g.CONTENT | g.DETERMINER)]
+    is_name = all(t.traits & g.NAME or (t.text.istitle() and t.traits & g.CONTENT) for t in holder)
+    if not (is_name and (is_role or (verb and s.tail[0].traits & g.NAME))):
         return s
-    role = [*s.tail, s.verb._replace(traits=g.CONTENT)] if s.verb.traits & g.HOLDING else s.tail
-    return s._replace(head=role, verb=_IS, tail=s.head, subject=terms(role))
+    holder = [t._replace(traits=g.CONTENT | g.NAME) for t in holder]
+    return s._replace(head=verb + s.tail, verb=_IS, tail=holder, subject=terms(verb + s.tail))
 
 
 def occupation(s: Statement) -> Token | None:
     """The job in "is a bus driver" or "works as a nurse"."""
     job = None
-    if s.verb.traits & (g.COPULA | g.CHANGE) or s.verb.plain.startswith("work"):
+    if s.verb.traits & (g.COPULA | g.CHANGE | g.AFFILIATION):
         for word in s.tail:
             if word.traits & (g.PREPOSITION | g.DEFINITE) and word.plain != "as":
                 break
             if word.traits & g.CONTENT:
-                job = word if word.traits & g.OCCUPATION and not word.traits & (g.MANY | g.PERSON) else None
+                job = word if word.traits & (g.OCCUPATION | g.MANY | g.PERSON) == g.OCCUPATION else None
     return job
 
 
-def filler(s: Statement, candidates: list[Token]) -> tuple[str, list[Token]]:
-    """The phrase of the tail that holds the first name among these words, and the word that leads to it."""
+def slot(s: Statement, candidates: list[Token]) -> Slot:
+    """The phrase of the tail that holds the first name among these words, or else the first of them."""
     tail = s.tail
     start = end = tail.index(next((t for t in candidates if t.traits & g.NAME), candidates[0]))
-    while start and not (tail[start - 1].traits & g.PREPOSITION and not _joins_a_name(tail, start - 1)):
+    while start and not _is_link(tail, start - 1):
         start -= 1
-    while end < len(tail) and not (tail[end].traits & g.PREPOSITION and tail[end].plain != "of"):
+    while end < len(tail) and not _is_link(tail, end):
         end += 1
-    link = tail[start - 1].plain if start else ""
-    if (
-        link == "of"
-        and start > 2
-        and tail[start - 3].plain == "the"
-        and (start > 3 or s.subject == terms(s.head, g.NAME))
-    ):
+    link, words = tail[start - 1].plain if start else "", tail[start:end]
+    if link == "of" and start > 2 and tail[start - 3].plain == "the":
         link = f"the {tail[start - 2].term} of"
-    return link, tail[start:end]
+    # Hosts and programs are often named with a rare word, in lower case and with no article.
+    word = words[0]
+    is_bare = len(words) == 1 and (link or s.verb.plain == ":") and not word.plain.endswith(("s", "ing"))
+    return Slot(link, words, bool(traits_of(words) & g.NAME or (is_bare and word.zipf < RARE_ZIPF)))
 
 
-def takes_one_value(s: Statement, link: str, phrase: list[Token]) -> bool:
-    """Whether a second value in place of this phrase would contradict it rather than add to it."""
-    verb, is_named = s.verb, traits_of(phrase) & g.NAME
+def takes_one_value(s: Statement, filled: Slot) -> bool:
+    """Whether another value in this slot would contradict the statement rather than add to it."""
+    verb, (link, words, is_named) = s.verb.traits, filled
     if link.startswith("the "):  # "holds the rank of major", but not "stresses the need of a long rest"
-        return phrase[-1] is s.tail[-1] and (len(phrase) <= 2 or bool(is_named))
+        return words[-1] is s.tail[-1] and (is_named or len(words) <= 2)
     if s.traits & g.FOREIGN:  # a script without capitals does not show which words are names
-        is_named = is_named or phrase[0].text.upper() == phrase[0].text.lower()
-        return bool(is_named and (link or verb.traits & g.COPULA))
-    if verb.traits & g.COPULA and not link:
-        return _is_attribute(s, phrase)
-    if verb.traits & (g.MANY | g.LIKING) or verb.plain.endswith("ing") and link != "on":
+        is_uncased = words[0].text.upper() == words[0].text.lower()
+        return bool((traits_of(words) & g.NAME or is_uncased) and (link or verb & g.COPULA))
+    if verb & g.COPULA and not link:
+        return _is_attribute(s, filled)
+    if verb & (g.MANY | g.LIKING) or s.verb.plain.endswith("ing"):
         return False
-    if verb.traits & g.COPULA and not s.tail[0].traits & g.PREPOSITION:
-        return False  # "is available on", "is proud of"
+    if verb & g.COPULA and not (s.subject and (s.tail[0].traits & (g.PREPOSITION | g.CHANGE))):
+        return False  # "is available on"; and the user can be in a choir and in a hurry
     if not is_named:
-        is_stored = verb.traits & g.COPULA or verb.traits & g.PLACING and verb.traits & g.PAST
+        is_stored = verb & g.COPULA or (verb & g.PLACING and verb & g.PAST)
         return bool(is_stored and link in _PLACES and traits_of(s.head) & g.DEFINITE)
-    if verb.traits & g.PAST:
+    if verb & (g.PAST | g.COPULA):
         return link in _ROUTES or link == "with"
-    if verb.traits & (g.PLACING | g.COPULA) or verb.plain.startswith(_AFFILIATIONS):
-        has_purpose = any(t.plain in ("for", "as") for t in s.tail)
-        return link in _ROUTES or (has_purpose and link in ("", "for"))
-    return bool(verb.text and s.subject) and link in ("to", "from") and s.tail[0].plain != link
+    if s.verb.term == "use":
+        return any(t.plain in ("for", "as") for t in s.tail)
+    if verb & (g.PLACING | g.AFFILIATION):
+        return link in _ROUTES and (bool(s.subject) or s.verb.term != "go")
+    return bool(s.verb.text and s.subject) and link in ("to", "from") and s.tail[0].plain != link
 
 
-def _is_attribute(s: Statement, phrase: list[Token]) -> bool:
-    """Whether the subject of "is" or a colon names a property, and not the thing that has it."""
-    in_head = traits_of(s.head)
+def _is_attribute(s: Statement, filled: Slot) -> bool:
+    """Whether the subject of "is" or of a colon names a property, and not the thing that has it."""
+    in_head, nouns = traits_of(s.head), [t for t in s.head if t.traits & g.CONTENT]
     if in_head & g.ATTRIBUTE:
         return True
-    nouns = [t for t in s.head if t.traits & g.CONTENT]
-    if not nouns or nouns[-1].traits & g.MANY or not traits_of(phrase[:3]) & g.NAME:
+    if not (nouns and filled.is_named) or nouns[-1].traits & g.MANY:
         return False
-    if phrase[0].plain in ("a", "an") or phrase[0].traits & g.DEFINITE and phrase[0].plain != "the":
-        return bool(in_head & g.DEFINITE) and phrase[0].plain in ("a", "an")
-    is_labelled = s.verb.plain == ":" and all(t.traits & (g.NAME | g.VALUE) for t in phrase)
-    return (
-        bool(in_head & g.DEFINITE)
-        or len(nouns) > 1
-        and not nouns[-1].traits & g.NAME
-        or nouns[0].text.isupper()
-        or is_labelled
-        and not in_head & g.NAME
-    )
+    description = takewhile(lambda t: not t.traits & g.NAME, filled.words[:-1])
+    if len([t for t in description if t.traits & g.CONTENT]) > 1 or (
+        any(t.plain == "," for t in filled.words[:2]) and s.verb.plain == ":"
+    ):
+        return False  # a description that happens to hold a name
+    if filled.words[0].plain in ("a", "an"):
+        return bool(in_head & g.DEFINITE)
+    is_label = (len(nouns) > 1 or s.verb.plain == ":") and not nouns[-1].traits & g.NAME
+    return bool(in_head & g.DEFINITE) or is_label or nouns[-1].text.isupper()
 
 
-def _joins_a_name(tail: list[Token], at: int) -> bool:
-    return tail[at].plain == "of" and at > 0 and bool(tail[at - 1].traits & g.NAME)
+def _is_link(tail: list[Token], at: int) -> bool:
+    is_inside_name = tail[at].plain == "of" and at and tail[at - 1].traits & g.NAME
+    return bool(tail[at].traits & g.PREPOSITION and not is_inside_name)

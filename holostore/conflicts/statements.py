@@ -15,6 +15,9 @@ Values = dict[Token, list[Value]]
 
 _ABBREVIATIONS = frozenset("dr mr mrs ms prof st vs approx inc ltd jr".split())
 _LABEL_KINDS = DATE_KINDS | {"number", "port", "address", "day"}
+_OUTCOMES = frozenset("to into from".split())
+_PERFECT = frozenset("has have 've".split())
+_SENTENCE = g.AUXILIARY | g.USER | g.PRONOUN
 _CUES = g.NEGATOR | g.ADDITION | g.HEDGE | g.VALUE | g.FOREIGN
 
 
@@ -30,6 +33,10 @@ class Statement(NamedTuple):
     values: list[Value]
     traits: int  # its cues; PAST for a past event, FOREIGN if it is not in English
 
+    @property
+    def words(self) -> list[Token]:
+        return [*self.head, self.verb, *self.tail]
+
 
 def read_statements(text: str) -> tuple[list[Statement], list[Token], list[Value]]:
     """The statements that a text opens with, all its words, and all its values."""
@@ -38,13 +45,17 @@ def read_statements(text: str) -> tuple[list[Statement], list[Token], list[Value
         return [], [], []
     tokens = list(map(g.token, found))
     tokens[0] = g.opening(found[0])
-    _read_in_pairs(tokens, found)
+    has_gaps = _read_in_pairs(tokens, found)
     if not text.isascii():
         tokens = g.with_unspaced_runs_split(tokens, found)
+    if has_gaps:
+        tokens = [t for t in tokens if t is not NO_WORD]
     values = take_values(tokens)
     statements: list[Statement] = []
     for clause in _clauses(tokens)[:MAX_STATEMENTS]:
         statements.append(_statement(clause, values, statements[-1].head if statements else []))
+    if ("!" in text or "?" in text) and any(t.plain == ":" for t in tokens[1:3]):
+        statements = [s for s in statements if s.values]  # a line of talk is too loose for the other rules
     return statements, tokens, [value for some in values.values() for value in some]
 
 
@@ -59,14 +70,15 @@ def traits_of(tokens: list[Token]) -> int:
     return traits
 
 
-def _read_in_pairs(tokens: list[Token], found: list[Word]) -> None:
-    """Correct the traits that depend on the next or the previous word."""
+def _read_in_pairs(tokens: list[Token], found: list[Word]) -> bool:
+    """Correct the traits that depend on a neighbour. Return whether a word gave way to NO_WORD."""
+    has_gaps = False
     for at in [at for at, t in enumerate(tokens[:-1]) if t.traits & (g.BREAK | g.JOINT)]:
         word, following = tokens[at], tokens[at + 1]
         before = tokens[at - 1] if at else NO_WORD
         is_initial = before.text.isupper() and len(before.plain.rpartition(".")[2]) == 1
         if word.plain == "." and (is_initial or before.plain in _ABBREVIATIONS):
-            tokens[at] = NO_WORD
+            tokens[at], has_gaps = NO_WORD, True
         elif word.plain in ".!?":
             tokens[at + 1] = g.opening(found[at + 1])
         elif (pair := (word.plain, following.plain)) in g.PHRASES and not (
@@ -75,6 +87,8 @@ def _read_in_pairs(tokens: list[Token], found: list[Word]) -> None:
             text, traits = f"{word.text} {following.text}", g.PHRASES[pair]
             tokens[at] = Token(text, text.lower(), "like" if traits & g.LIKING else "", 6.0, traits)
             tokens[at + 1] = following if traits & g.CHANGE and following.plain == "to" else NO_WORD
+            has_gaps = True
+    return has_gaps
 
 
 def _clauses(tokens: list[Token]) -> list[list[Token]]:
@@ -97,30 +111,25 @@ def _joins_clauses(tokens: list[Token], at: int) -> bool:
     first = tokens[at + 1]
     if tokens[at].plain == ",":
         return bool(first.traits & g.PRONOUN)
-    if (
-        tokens[at - 1].plain == ","
-        or first.traits & (g.AUXILIARY | g.PRONOUN)
-        or first.plain in ("i", "no longer")
-    ):
+    if tokens[at - 1].plain == "," or first.traits & (g.AUXILIARY | g.PRONOUN) or first.plain == "i":
         return True
-    if first.traits & g.SURE_VERB:
-        return first.plain.endswith("s") or bool(first.traits & (g.ENDING | g.CHANGE))
-    return bool(first.traits & g.CHANGE and tokens[at + 2].traits & g.VERB)
+    if first.traits & g.DEFINITE:
+        return bool(traits_of(tokens[max(0, at - 8) : at]) & traits_of(tokens[at : at + 5]) & g.COPULA)
+    if first.traits & g.VERB:
+        return bool(
+            first.traits & (g.ENDING | g.CHANGE | g.PLACING)
+            or (first.traits & g.SURE_VERB and first.plain[-1] == "s")
+        )
+    return bool(first.traits & (g.CHANGE | g.ENDING) and tokens[at + 2].traits & g.VERB)
 
 
 def _statement(clause: list[Token], values: Values, previous_head: list[Token]) -> Statement:
     every = traits_of(clause)
     head, verb, tail, is_past = _parts(clause)
-    traits = every & _CUES | verb.traits & (g.CHANGE | g.ENDING | g.LIKING)
-    if every & (g.CHANGE | g.ENDING):  # "now" is a cue anywhere, but not "the wall switch"
-        traits |= traits_of([t for t in clause if not t.traits & g.VERB]) & (g.CHANGE | g.ENDING)
-    if verb.traits & (g.VERB | g.AUXILIARY) or verb.plain == ":":
-        traits &= ~g.FOREIGN
-    if is_past and not (traits & (g.CHANGE | g.ENDING) or verb.traits & g.ONCE):
-        traits |= g.PAST
-    tail, rejected = (
-        _split_rejected(verb, tail) if every & (g.PREPOSITION | g.NEGATOR | g.CHANGE) else (tail, [])
-    )
+    traits = _cues(clause, every, verb, is_past=is_past)
+    rejected: list[Token] = []
+    if every & (g.CHANGE | g.LIKING | g.NEGATOR) or "rather" in [t.plain for t in tail]:
+        tail, rejected = _split_rejected(verb, tail)
     if rejected and not traits & g.LIKING:
         traits = traits & ~(g.NEGATOR if rejected[0].plain == "not" else 0) | g.CHANGE
     in_head = traits_of(head)
@@ -131,10 +140,28 @@ def _statement(clause: list[Token], values: Values, previous_head: list[Token]) 
         head = head + [t for t in previous_head if not t.traits & g.DENIAL]
     stated = []
     if every & g.VALUE:
-        head = [_label(t) if t.traits & g.VALUE and values[t][0].kind in _LABEL_KINDS else t for t in head]
+        head = [_label(t) if t.traits & g.VALUE and _is_label(t, values[t][0]) else t for t in head]
         stated = [value for t in head + tail if t.traits & g.VALUE for value in values[t]]
     subject = terms(head)
     return Statement(head, verb, tail, rejected, subject, subject | terms([verb, *tail]), stated, traits)
+
+
+def _cues(clause: list[Token], every: int, verb: Token, *, is_past: bool) -> int:
+    traits = every & _CUES | verb.traits & (g.CHANGE | g.ENDING | g.LIKING)
+    if verb.traits & g.CHANGE and not verb.plain.startswith(("bec", "replac", "swap")):
+        traits &= ~(g.CHANGE if _OUTCOMES.isdisjoint([t.plain for t in clause]) else 0)  # "changed the oil"
+    if every & (g.CHANGE | g.ENDING):  # "now" is a cue anywhere, but not "the wall switch"
+        traits |= traits_of([t for t in clause if not t.traits & g.VERB]) & (g.CHANGE | g.ENDING)
+    if verb.traits & g.ENDING and traits & g.NEGATOR:  # "won't quit"
+        traits |= g.HEDGE
+    if verb.traits & (g.VERB | g.AUXILIARY) or verb.plain == ":":
+        traits &= ~g.FOREIGN
+    is_event = is_past and not (traits & (g.CHANGE | g.ENDING) or verb.traits & g.ONCE)
+    return traits | (g.PAST if is_event else 0)
+
+
+def _is_label(word: Token, value: Value) -> bool:
+    return value.kind in _LABEL_KINDS and (value.kind != "number" or word.text[0].isdecimal())
 
 
 def _label(value: Token) -> Token:
@@ -150,40 +177,31 @@ def _parts(clause: list[Token]) -> tuple[list[Token], Token, list[Token], bool]:
         at = next(starts, len(clause))
         return clause[:at], NO_WORD, clause[at:], False
     head, verb, tail = clause[:at], clause[at], clause[at + 1 :]
-    if (
-        verb.plain == ":"
-        and traits_of(tail) & (g.AUXILIARY | g.USER | g.PRONOUN)
-        and ":" not in [t.plain for t in tail]
-    ):
+    if verb.plain == ":" and traits_of(tail) & _SENTENCE and ":" not in [t.plain for t in tail]:
         inner, verb, tail, is_past = _parts(tail)  # a heading or a speaker, then a sentence
         return head + inner, verb, tail, is_past
-    if verb.traits & g.COPULA and head and head[-1].plain == "there" and tail:
+    if verb.traits & g.COPULA and head and head[-1].plain == "there":
         return _existence(tail)
-    # With no auxiliary, a participle is a note's passive: "thermostat set to 18".
-    is_past = bool(verb.traits & g.PAST) and verb.plain not in ("set", "kept", "stored", "based", "located")
-    if verb.traits & g.AUXILIARY:
-        for n, word in enumerate(tail):
-            if word.traits & (g.PAST | g.SURE_VERB | g.COPULA) or (
-                word.traits & g.VERB
-                and (
-                    word.plain.endswith("ing")
-                    or not verb.traits & g.COPULA
-                    and verb.plain not in ("has", "have")
-                )
-            ):
-                is_past |= verb.plain in ("has", "have", "'ve") and tail[n - 1].plain != "been"
-                head, verb, tail = (
-                    head + [t for t in (verb, *tail[:n]) if t.traits & g.DENIAL],
-                    word,
-                    tail[n + 1 :],
-                )
-                break
-            if word.traits & (g.CONTENT | g.DETERMINER | g.PREPOSITION | g.VALUE):
-                break
+    is_past = verb.traits & g.PAST > 0 and verb.plain not in ("kept", "stored", "based", "located")
+    if verb.traits & g.AUXILIARY and (main := _main_verb_at(verb, tail)) is not None:
+        is_past |= verb.plain in _PERFECT and tail[main - 1].plain != "been"
+        head += [t for t in (verb, *tail[:main]) if t.traits & g.DENIAL]
+        verb, tail = tail[main], tail[main + 1 :]
     if head and head[0].traits & g.PREPOSITION:  # "After the review, the salary is ..."
         comma = next((n for n, t in enumerate(head) if t.plain == ","), 0)
         head, tail = head[comma:], tail + head[:comma]
     return head, verb, tail, is_past
+
+
+def _main_verb_at(auxiliary: Token, tail: list[Token]) -> int | None:
+    needs_participle = auxiliary.traits & g.COPULA or auxiliary.plain in _PERFECT
+    for at, word in enumerate(tail):
+        is_participle = word.traits & (g.PAST | g.PLACING | g.CHANGE | g.ENDING) or word.plain.endswith("ing")
+        if word.traits & g.VERB and (is_participle or not needs_participle):
+            return at
+        if word.traits & (g.CONTENT | g.DETERMINER | g.PREPOSITION | g.VALUE):
+            break
+    return None
 
 
 def _existence(words: list[Token]) -> tuple[list[Token], Token, list[Token], bool]:
@@ -213,31 +231,26 @@ def _verb_at(clause: list[Token]) -> int | None:
 def _is_verb(before: Token, word: Token, rest: list[Token]) -> bool:
     """Whether a word that can also be a noun or an adjective is the verb here."""
     following = rest[0] if rest else NO_WORD
-    if before.traits & g.NEGATOR and before.traits & g.ENDING:
+    if before.traits & g.DENIAL == g.DENIAL:  # "no longer"
         return True
-    if (
-        before.traits & (g.DETERMINER | g.PREPOSITION)
-        or following.traits & g.FINITE
-        or word.plain.endswith("ing")
-    ):
+    if before.traits & (g.DETERMINER | g.PREPOSITION) or word.plain.endswith("ing"):
         return False
-    if before.traits & (g.USER | g.NEGATOR | g.PRONOUN) or (
-        word.traits & g.PAST and before.traits & ~g.VALUE
-    ):
+    if following.traits & g.FINITE or following.plain in (",", "of", "'s"):
+        return bool(following.plain == "," and before.traits & g.USER)
+    if before.traits & (g.USER | g.NEGATOR | g.PRONOUN) or word.traits & g.PAST:
         return True
+    # Of two candidates in a row the second is the verb, unless the first can be little else.
+    if following.traits & g.SURE_VERB and not following.plain.endswith("ing"):
+        return before is not NO_WORD and word.traits & g.SURE_VERB > 0 and not following.traits & g.INFLECTED
     if before is NO_WORD:
-        is_plural = word.plain.endswith("s") and following.traits & (g.SURE_VERB | g.CHANGE)
-        return bool(word.traits & (g.PAST | g.SURE_VERB)) and not (is_plural or following.traits & g.PAST)
-    if word.traits & g.SURE_VERB:
-        return True
-    is_noun = following.traits & (g.SURE_VERB | g.CHANGE) or following.plain == "of"
-    return (
-        bool(
-            word.traits & (g.INFLECTED | g.PLACING)
-            or before.plain.endswith("s")
-            and before.traits & g.CONTENT
-        )
-        and not is_noun
+        is_subject = following.traits & g.CHANGE or (following.traits & g.MANY and following.traits & g.VERB)
+        return word.traits & g.SURE_VERB > 0 and not is_subject
+    if word.traits & g.INFLECTED:
+        return word.traits & g.SURE_VERB > 0 or not following.traits & g.CHANGE
+    # A bare verb needs a plural subject.
+    is_plural = before.plain.endswith("s") or not before.traits & g.CONTENT
+    return is_plural or (
+        word.traits & (g.PLACING | g.CHANGE | g.ENDING) > 0 and following.traits & g.PREPOSITION > 0
     )
 
 

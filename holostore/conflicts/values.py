@@ -3,11 +3,14 @@
 import re
 from typing import NamedTuple
 
+from ..text.words import fold
 from .grammar import CONTENT, NAME, VALUE, Token
 
 # Kinds that can say when the rest of a fact holds, as well as be what it states.
 DATE_KINDS = frozenset(("year", "month", "date"))
 OCCASION_KINDS = DATE_KINDS | {"day", "period"}
+
+MAX_CONVERTED = 16  # values of a fact that are compared across units; a pasted table may hold hundreds
 
 _UNIT_SIZES = {
     "size": "kb kib=1e3, mb mib=1e6, gb gib gigabyte gig=1e9, tb tib terabyte=1e12",
@@ -38,21 +41,19 @@ _UNITS = {
 _CURRENCY_SIGNS = frozenset("£$€¥")
 _MONTHS = "january february march april may june july august september october november december".split()
 _MONTH_NUMBERS = {name[:size]: n for n, name in enumerate(_MONTHS, 1) for size in (3, 4, 9)}
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_WEEKDAYS = fold("""monday tuesday wednesday thursday friday saturday sunday
+    montag dienstag mittwoch donnerstag freitag samstag sonntag
+    lundi mardi mercredi jeudi vendredi samedi dimanche
+    lunes martes miércoles jueves viernes sábado domingo""").split()
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 _SPELLED = {name: str(n) for n, name in enumerate(_NUMBERS)} | {
-    "fifteen": "15",
-    "twenty": "20",
-    "thirty": "30",
-    "forty": "40",
-    "fifty": "50",
-    "sixty": "60",
-    "ninety": "90",
+    name: f"{n}0" for n, name in enumerate(_TENS, 2)
 }
 _PERIODS = {"hour": 1, "day": 24, "night": 24, "morning": 24, "evening": 24, "week": 168, "month": 730}
 _PERIODS |= {"year": 8766, "annum": 8766}
 _SINGLE_WORDS: dict[str, tuple[str, float]] = {
-    **{name + plural: ("day", n) for n, name in enumerate(_WEEKDAYS) for plural in ("", "s")},
+    **{name + plural: ("day", n % 7) for n, name in enumerate(_WEEKDAYS) for plural in ("", "s")},
     **{name + "ly": ("period", hours) for name, hours in _PERIODS.items()},
     "daily": ("period", 24),
     "quarterly": ("period", 2191),
@@ -64,10 +65,12 @@ _SINGLE_WORDS: dict[str, tuple[str, float]] = {
 }
 _VALUE_WORDS = frozenset((*_SINGLE_WORDS, *_SPELLED, *_MONTH_NUMBERS, *_PERIODS, "once"))
 _NUMBER = re.compile(r"(\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,15})?)-?([^\W\d]*)(-old)?")
-_WHOLE = re.compile(
-    r"(?P<address>\d{1,3}(?:\.\d{1,3}){3}|[0-9a-f]{2}(?:[:-][0-9a-f]{2}){5})"
-    r"|(?P<date>\d{4}-\d\d-\d\d|\d\d?\.\d\d?\.\d{4})|(?P<time>\d\d?:\d\d)|(?P<version>v?\d+(?:\.\d+)+|v\d+)"
-)
+_ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}|[0-9a-f]{2}(?:[:-][0-9a-f]{2}){5}")
+_CLOCK = re.compile(r"\d\d?:\d\d")
+_NUMERIC_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)|(\d\d?)\.(\d\d?)\.(\d{4})")
+_NEEDLESS_SPACE = re.compile(r"(?<=[-£$€¥/°]) | (?=[%/,°])")
+_AGE_CUES = ("aged", "age", "turned")
+_YEAR = _UNITS["year"][1]
 
 
 class Value(NamedTuple):
@@ -82,11 +85,21 @@ class Value(NamedTuple):
             return a == b
         if self.kind == "time":  # only one of them says am or pm
             return a % 720 == b % 720
-        # People round when they convert, and a terabyte is 1,000 or 1,024 gigabytes.
-        return abs(a - b) <= 0.03 * max(abs(a), abs(b))
+        # People round when they turn miles into kilometres, and a terabyte is 1,000 or 1,024 gigabytes.
+        ratio = max(self.unit, other.unit) / min(self.unit, other.unit)
+        is_exact = round(ratio, 6) % 1 == 0 and self.kind != "size"
+        return abs(a - b) <= (1e-9 if is_exact else 0.03) * max(abs(a), abs(b))
 
 
-Reading = tuple[int, int, list[tuple[str, float | str, float]]]  # first and last token; kind, amount, unit
+Amount = tuple[str, float | str, float]  # kind, amount, unit
+Reading = tuple[int, int, list[Amount]]  # with the first and last token that it takes
+
+
+def unmatched(ours: list[Value], theirs: list[Value]) -> list[Value]:
+    exact, first = {v[:3] for v in theirs}, theirs[:MAX_CONVERTED]
+    return [
+        v for v in ours if v[:3] not in exact and not any(v.kind == w.kind and v.equals(w) for w in first)
+    ]
 
 
 def take_values(tokens: list[Token]) -> dict[Token, list[Value]]:
@@ -95,7 +108,7 @@ def take_values(tokens: list[Token]) -> dict[Token, list[Value]]:
     starts = [at for at, t in enumerate(tokens) if t.traits & VALUE or t.plain in _VALUE_WORDS]
     if not starts:
         return found
-    plain = [t.plain for t in tokens] + ["", "", "", ""]  # also what a negative index finds
+    plain = [t.plain for t in tokens] + [""] * 5  # also what a negative index finds
     kept: list[Token] = []
     done = 0
     for at in starts:
@@ -103,8 +116,7 @@ def take_values(tokens: list[Token]) -> dict[Token, list[Value]]:
             first, last, amounts = reading
             first = max(first, done)
             shown = " ".join([t.text for t in tokens[first : last + 1]])
-            if plain[first] in _CURRENCY_SIGNS or plain[last] == "%" or plain[first + 1] in ("/", ","):
-                shown = shown.replace(" ", "")
+            shown = _NEEDLESS_SPACE.sub("", shown)
             marker = Token(shown, str(at), plain[at], 0.0, VALUE)
             found[marker] = [Value(*amount, shown) for amount in amounts]
             kept += [*tokens[done:first], marker]
@@ -124,27 +136,22 @@ def _read(plain: list[str], at: int) -> Reading | None:
         return (at - 1, at, [("period", _PERIODS[word], 1)]) if is_period else None
     if word == "once":
         return (at, at, [("frequency", 1, 1)]) if plain[at + 2] in _PERIODS else None
+    if _ADDRESS.fullmatch(word):
+        return at, at, [("address" if "." in word else "MAC address", word.replace("-", ":"), 1)]
+    if _CLOCK.fullmatch(word):
+        return _time(at, word, plain[at + 1])
     if date := _date(plain, at):
         return date
-    whole = _WHOLE.fullmatch(word)
-    if whole and whole.lastgroup == "address":
-        return (
-            at,
-            at,
-            [("address", word.replace("-", ":"), 1) if "." in word else ("MAC", word[::3] + word[1::3], 1)],
-        )
-    if whole and whole.lastgroup == "date":
-        parts = word.split("-") if "-" in word else word.split(".")[::-1]
-        return at, at, [(kind, int(n), 1) for kind, n in zip(("year", "month", "date"), parts, strict=True)]
-    if whole and whole.lastgroup == "time":
-        return _time(at, word, plain[at + 1])
-    if before in ("version", "v") or word.count(".") > 1:
-        return (at, at, [("version", re.sub(r"(\.0)+$", "", word), 1)]) if word[0].isdecimal() else None
+    if word[0].isdecimal() and (before in ("version", "v") or word.count(".") > 1):
+        return at, at, [("version", word.removesuffix(".0").removesuffix(".0"), 1)]
     return _quantity(plain, at)
 
 
 def _date(plain: list[str], at: int) -> Reading | None:
-    """Read "9 February 2027", "9th of Feb", "February 9, 2027", "in March" or "9/2/2027"."""
+    """Read "2027-02-09", "9/2/2027", "9th of Feb", "February 9, 2027" or "in March"."""
+    if match := _NUMERIC_DATE.fullmatch(plain[at]):
+        parts = match.groups()[:3] if match[1] else match.groups()[:2:-1]
+        return at, at, [(kind, int(n), 1) for kind, n in zip(("year", "month", "date"), parts, strict=True)]
     if plain[at + 1] == "/" == plain[at + 3] and plain[at + 2].isdecimal():
         return at, at + 4, [("date", "".join(plain[at : at + 5]), 1)]
     day = _day(plain[at])
@@ -153,7 +160,7 @@ def _date(plain: list[str], at: int) -> Reading | None:
         return None
     if not day and (day := _day(plain[last + 1])):
         last += 1
-    amounts: list[tuple[str, float | str, float]] = [("month", month, 1)] + [("date", day, 1)] * bool(day)
+    amounts: list[Amount] = [("month", month, 1), ("date", day, 1)] if day else [("month", month, 1)]
     year_at = last + (2 if plain[last + 1] == "," else 1)
     if _is_year(plain[year_at]):
         last = year_at
@@ -172,7 +179,7 @@ def _is_year(word: str) -> bool:
 
 
 def _time(at: int, clock: str, half: str, *, attached: bool = False) -> Reading:
-    hours, _, minutes = clock.replace(".", ":").replace(",", "").partition(":")
+    hours, _, minutes = clock.replace(",", "").replace(".", ":").partition(":")
     hour, half = int(hours), half.replace(".", "")
     has_half = half in ("am", "pm")
     if has_half:
@@ -182,12 +189,12 @@ def _time(at: int, clock: str, half: str, *, attached: bool = False) -> Reading:
 
 
 def _quantity(plain: list[str], at: int) -> Reading | None:
-    match = _NUMBER.fullmatch(_SPELLED.get(plain[at], plain[at]))
+    word, before = plain[at], plain[at - 1]
+    match = _NUMBER.fullmatch(_SPELLED.get(word, word))
     if not match:
-        is_code = plain[at].replace("-", "").isdecimal()
-        return (at, at, [("number", plain[at], 1)]) if is_code else None
+        return (at, at, [("number", word, 1)]) if word.replace("-", "").isdecimal() else None
     digits, suffix, old = match.groups()
-    amount, before, last = float(digits.replace(",", "")), plain[at - 1], at
+    amount, last = float(digits.replace(",", "")), at
     if (suffix or plain[at + 1]) in ("am", "pm", "a.m", "p.m"):
         return _time(at, digits, suffix or plain[at + 1], attached=bool(suffix))
     if suffix == "k":
@@ -195,42 +202,39 @@ def _quantity(plain: list[str], at: int) -> Reading | None:
     elif plain[at + 1] == "," and plain[at + 2].isdecimal() and plain[at + 3] in _UNITS:  # a decimal comma
         amount, last = amount + float("0." + plain[at + 2]), at + 2
     if before in _CURRENCY_SIGNS:
-        return at - 1, last, [(_UNITS[before][0], amount, 1)]
+        return at - 1, last, [(_UNITS[before][0], amount * (1e6 if suffix == "m" else 1), 1)]
     if not suffix and plain[last + 1] in _UNITS:
         last += 2 if plain[last + 1] == "°" and plain[last + 2] in ("c", "f") else 1
         suffix = plain[last]
-    if old or plain[last + 1] == "old" or before in ("aged", "age", "turned"):
-        first = at - (before in ("aged", "age", "turned"))
-        return (
-            first,
-            last + (plain[last + 1] == "old"),
-            [("age", amount * _UNITS.get(suffix, ("", 31557600))[1], 1)],
-        )
-    if suffix in _UNITS:
-        kind, size = _UNITS[suffix]
-        if suffix in ("f", "fahrenheit"):
-            amount, size = (amount - 32) * 1.8**-2, 1.8
-        if plain[last + 1] == "/" and plain[last + 2] == "s":
-            last += 2
-        return (
-            at - (before == "every"),
-            last,
-            [("interval" if before == "every" else kind, amount * size, size)],
-        )
+    if old or plain[last + 1] == "old" or before in _AGE_CUES:
+        age = amount * (_UNITS[suffix][1] if suffix in _UNITS else _YEAR)
+        return at - (before in _AGE_CUES), last + (plain[last + 1] == "old"), [("age", age, 1)]
+    if suffix not in _UNITS:
+        return _bare_number(plain, at, amount, suffix)
+    kind, size = _UNITS[suffix]
+    if kind == "temperature":
+        is_negative = before in ("-", "−", "minus")
+        amount *= -1 if is_negative else 1
+        celsius = (kind, (amount - 32) / 1.8, 1 / 1.8) if suffix[0] == "f" else (kind, amount, 1)
+        return at - is_negative, last, [celsius]
+    if before == "every":
+        return at - 1, last, [("period", amount * size / 3600, size)]
+    return at, last + 2 * (plain[last + 1 : last + 3] == ["/", "s"]), [(kind, round(amount * size, 9), size)]
+
+
+def _bare_number(plain: list[str], at: int, amount: float, suffix: str) -> Reading | None:
+    """A number with no unit takes its kind from the words around it."""
+    word, before, after = plain[at], plain[at - 1], plain[at + 1]
     if suffix in ("st", "nd", "rd", "th"):
-        return (
-            at,
-            at,
-            [("date" if before == "the" and plain[at + 1] in ("of", ".", "") else "number", amount, 1)],
-        )
-    if suffix or plain[at] == "one":
+        kind = "date" if before == "the" and after in ("of", ".", "") else "number"
+    elif suffix or (word == "one" and (before in ("the", "no", "this") or after == "of")):
         return None
-    if before == "port" or (before == ":" and plain[at - 2] == "port"):
-        return at, at, [("port", amount, 1)]
-    if before == "at" and amount <= 24 and plain[at + 1] in ("", ".", ",", "on", "in", "every", "o'clock"):
-        return _time(at, digits, "")
-    return (
-        at,
-        last,
-        [("year" if _is_year(digits) and before in ("in", "since", "until") else "number", amount, 1)],
-    )
+    elif before == "port" or (plain[at - 2], before) in (("port", ":"), ("listens", "on")):
+        kind = "port"
+    elif before == "at" and amount <= 24 and after in ("", ".", ",", "on", "in", "every", "o'clock"):
+        return _time(at, f"{amount:.2f}", "")
+    else:
+        kind = "year" if _is_year(word) and before in ("in", "since", "until", "for") else "number"
+    # Read as an amount, release 3.10 would be release 3.1.
+    is_code = "." in word[:-1] and word[-1] == "0" and word[-2:] != ".0"
+    return at, at, [(kind, word if is_code else amount, 1)]
