@@ -1,0 +1,146 @@
+"""The command line, as `holostore` and as `hermes holostore`."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any, NoReturn
+
+from .actions import ACTIONS, perform
+from .arguments import ARGUMENTS
+from .errors import HolostoreError
+from .hosts import terminal
+from .hosts.commands import COMMANDS, Output, open_store
+from .hosts.tools import as_json
+from .resources import version
+from .text.display import one_line
+
+_POSITIONAL = ("content", "query", "entity", "entities", "fact_id", "topic")
+_TOOL_ONLY = {"reflect": ("query", "entity")}  # what models call the topic
+_EPILOG = """examples:
+  holostore add "The NAS, hostname badger, is at 10.0.0.5"
+  holostore search "nas ip"
+  holostore reason Jellyfin pve-01
+
+exit codes: 0 done (also when nothing is found), 1 failed or refused, 2 wrong usage"""
+
+
+def main(argv: Sequence[str] | None = None) -> NoReturn:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="holostore", description="Offline memory for Hermes Agent, in one SQLite file."
+    )
+    # Building every command's parser would be a tenth of a cold start.
+    register_cli(parser, words[:1] if words and words[0] in (*ACTIONS, *COMMANDS) else None)
+    _run(parser.parse_args(words))
+
+
+def register_cli(parser: argparse.ArgumentParser, names: Iterable[str] | None = None) -> None:
+    parser.epilog, parser.formatter_class = _EPILOG, argparse.RawDescriptionHelpFormatter
+    parser.add_argument("--version", action="version", version=f"holostore {version()}")
+    _add_shared(parser, None)
+    parser.set_defaults(holostore_run=None, holostore_help=parser.print_help)
+    commands = parser.add_subparsers(metavar="COMMAND", title="commands")
+    for name in names or (*ACTIONS, *COMMANDS):
+        summary = (ACTIONS.get(name) or COMMANDS[name]).help
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        for option, spec in (_options_of(name) if name in ACTIONS else COMMANDS[name].options).items():
+            command.add_argument(option, **spec)
+        _add_shared(command, argparse.SUPPRESS)
+        command.set_defaults(holostore_run=partial(_act, name) if name in ACTIONS else COMMANDS[name].run)
+
+
+def holostore_command(args: argparse.Namespace) -> NoReturn:
+    """Hermes calls this for `hermes holostore`, and ignores what it returns."""
+    from .hosts.hermes import refresh_profile
+
+    args.home = str(refresh_profile(args.home))
+    _run(args)
+
+
+def _add_shared(parser: argparse.ArgumentParser, default: str | None) -> None:
+    group = parser.add_argument_group("for every command")
+    group.add_argument(
+        "--home",
+        default=default,
+        metavar="DIR",
+        help="a Hermes profile (default: HERMES_HOME, else ~/.hermes)",
+    )
+    group.add_argument(
+        "--db", default=default, metavar="FILE", help="a store's file, instead of the profile's"
+    )
+    group.add_argument(
+        "--chat", default=default, help="another user's or a group's store, as `stores` lists it"
+    )
+    group.add_argument("--json", default=default, action="store_true", help="print JSON")
+
+
+def _options_of(name: str) -> dict[str, dict[str, Any]]:
+    options = {}
+    for at, argument in enumerate(ACTIONS[name].arguments):
+        _, kind, summary = ARGUMENTS[argument]
+        spec: dict[str, Any] = {"help": summary}
+        if kind.endswith("s"):
+            spec["nargs"] = "+"
+        elif kind == "boolean":
+            spec["action"] = "store_true"
+        if at == 0 and argument in _POSITIONAL:
+            options[argument] = spec if ACTIONS[name].required else spec | {"nargs": "?"}
+        elif argument not in _TOOL_ONLY.get(name, ()):
+            options[f"--{argument.replace('_', '-')}"] = spec
+    if name == "update":
+        options["text"] = {"nargs": "?", "help": "The new wording, the same as --content"}
+    return options
+
+
+def _act(name: str, args: argparse.Namespace) -> Output:
+    given = {argument: getattr(args, argument, None) for argument in ACTIONS[name].arguments}
+    if name == "update" and args.text:
+        given["content"] = args.text
+    with open_store(args, create=name == "add") as store:
+        reply = perform(store, name, given)
+    declined = next(iter(reply.values())) is False
+    return Output(reply, () if declined else terminal.show(name, reply), declined)
+
+
+def _run(args: argparse.Namespace) -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    if args.holostore_run is None:
+        args.holostore_help()
+        raise SystemExit(2)
+    try:
+        try:
+            output = args.holostore_run(args)
+        except BrokenPipeError:
+            raise
+        except (HolostoreError, OSError) as error:
+            output = Output({"error": str(error)}, (), failed=True)
+        _print(output, as_data=args.json)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        raise SystemExit(0) from None
+    except OSError as error:
+        raise SystemExit(f"holostore: cannot write the output: {error.strerror}.") from None
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
+    raise SystemExit(int(output.failed))
+
+
+def _print(output: Output, *, as_data: bool) -> None:
+    reply = output.reply or {}
+    for line in [as_json(reply)] if as_data and output.reply is not None else output.lines:
+        print(line)
+    sys.stdout.flush()
+    remarks = [reply.get("error") or reply.get("message")] if output.failed else []
+    if not as_data:
+        remarks += reply.get("warnings", ())
+        remarks += (
+            [f"there are more; add --offset {reply['next_offset']} or a higher --limit"]
+            if "next_offset" in reply
+            else []
+        )
+    for remark in filter(None, remarks):
+        print(f"holostore: {one_line(remark)}", file=sys.stderr)

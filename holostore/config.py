@@ -1,0 +1,93 @@
+"""The settings, their defaults and their checks."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from .arguments import Unreadable, flag, fraction, label, labels, number, one_of, positive, read_value, whole
+from .errors import InputError
+
+MODES = ("hybrid", "context", "tools")
+BUILT_IN_FILES = {
+    "MEMORY.md": "memory_enabled",
+    "USER.md": "user_profile_enabled",
+}  # and Hermes' switch for each
+
+
+class Settings(NamedTuple):
+    memory_mode: str = "hybrid"
+    top_k: int = 8
+    prefetch_budget: int = 2000
+    min_trust_threshold: float = 0.3
+    default_trust: float = 0.5
+    temporal_decay_half_life: float = 0.0
+    auto_extract: bool = False
+    scope: str = "chat"
+    owners: tuple[str, ...] = ()
+    db_path: str = ""
+    notes_dirs: tuple[str, ...] = ()
+    also_search: tuple[str, ...] = ()
+    prompt_files: tuple[str, ...] = tuple(BUILT_IN_FILES)  # those that Hermes puts in the system prompt
+
+
+def _days(value: object) -> float:
+    if (days := number(value)) < 0:
+        raise Unreadable("a number of days, or 0")
+    return days
+
+
+def _list(value: object) -> tuple[str, ...]:
+    return tuple(labels(value))
+
+
+_READERS: dict[str, Callable[[object], Any]] = {
+    "memory_mode": one_of(*MODES),
+    "top_k": positive,
+    "prefetch_budget": whole,
+    "min_trust_threshold": fraction,
+    "default_trust": fraction,
+    "temporal_decay_half_life": _days,
+    "auto_extract": flag,
+    "scope": one_of("chat", "profile"),
+    "owners": _list,
+    "db_path": label,
+    "notes_dirs": _list,
+    "also_search": _list,
+    "prompt_files": _list,
+}
+
+
+def read_settings(given: Mapping[str, object]) -> tuple[Settings, list[str]]:
+    """The settings, with the default in place of each wrong one, and what was wrong."""
+    values, problems = {}, []
+    for name, value in given.items():
+        if name not in _READERS:
+            problems.append(f"There is no setting called {name}.")
+        elif value not in (None, ""):
+            try:
+                values[name] = read_value(f"The setting {name}", value, _READERS[name])
+            except InputError as error:
+                problems.append(f"{error} Its default is in use.")
+    return Settings(**values), problems
+
+
+def settings_in(config: Mapping[str, Any]) -> tuple[Settings, list[str]]:
+    """The settings in a whole Hermes configuration, with holographic's as the fallback."""
+    inherited = {k: v for k, v in section(config, "plugins", "hermes-memory-store").items() if k in _READERS}
+    settings, problems = read_settings({**inherited, **section(config, "memory", "holostore")})
+    try:
+        host_limit = positive(section(config, "hooks", "output_spill").get("max_chars"))
+    except Unreadable:
+        host_limit = 10_000  # Hermes' default
+    in_prompt = tuple(
+        name for name, switch in BUILT_IN_FILES.items() if section(config, "memory").get(switch, True)
+    )
+    return settings._replace(
+        prefetch_budget=min(settings.prefetch_budget, host_limit), prompt_files=in_prompt
+    ), problems
+
+
+def section(config: Mapping[str, Any], *keys: str) -> Mapping[str, Any]:
+    for key in keys:
+        inner = config.get(key)
+        config = inner if isinstance(inner, dict) else {}
+    return config

@@ -1,0 +1,169 @@
+"""The rules for changing facts. Each function runs inside its caller's write transaction."""
+
+from collections.abc import Callable, Sequence
+
+from . import reasoning
+from .errors import DuplicateError, FactNotFoundError, InputError
+from .models import Added, Conflict, Filters, History, Rated
+from .storage import entities, erasure, facts, history, inbox, index, mirror, pairs
+from .storage.sql import Db
+from .text.guards import refusal
+from .text.words import name_key
+
+HELPFUL_STEP = 0.05
+UNHELPFUL_STEP = -0.10
+_REPORTED = 5
+
+
+def adjusted_trust(trust: float, step: float) -> float:
+    # Unrounded, two unhelpful ratings turn 0.5 into 0.30000000000000004.
+    return round(min(1.0, max(0.0, trust + step)), 6)
+
+
+class Editor:
+    def __init__(
+        self, db: Db, index_changes: Callable[[Db], None], default_trust: float, min_trust: float
+    ) -> None:
+        self.db = db
+        self._index_changes = index_changes
+        self._default_trust, self._min_trust = default_trust, min_trust
+
+    def add(self, content: str, category: str, tags: str, source: str, replaces: int | None = None) -> Added:
+        db = self.db
+        _require_acceptable(content)
+        old = None if replaces is None else facts.require(db, replaces)
+        existing = facts.id_of(db, content)
+        if old:
+            category, tags = category or old.category, tags or old.tags
+        fact_id = existing or facts.insert(
+            db, content, category or "general", tags, self._default_trust, source
+        )
+        if existing:
+            mirror.release(db, existing)
+        if old and old.fact_id != fact_id:
+            self.retire(old.fact_id)
+            history.hand_over(db, old.fact_id, fact_id)
+        else:
+            self._index_changes(db)
+        found = pairs.involving(db, fact_id, self._min_trust)
+        conflicts = [pair for pair in found if pair[2]][:_REPORTED]
+        same = [older + newer - fact_id for older, newer, difference in found if not difference][:_REPORTED]
+        similar = tuple(facts.by_id(db, same).values())
+        return Added(
+            fact_id, "duplicate" if existing else "added", tuple(conflicts_of(db, conflicts)), similar
+        )
+
+    def update(
+        self,
+        fact_id: int,
+        content: str | None,
+        category: str | None,
+        tags: str | None,
+        trust_delta: float | None,
+    ) -> None:
+        fact = facts.require(self.db, fact_id)
+        if content is not None and content != fact.content:
+            _require_acceptable(content)
+            self._require_unique(content, fact_id)
+            mirror.release(self.db, fact_id)
+        trust = None if trust_delta is None else adjusted_trust(fact.trust_score, trust_delta)
+        facts.change(self.db, fact_id, content=content, category=category, tags=tags, trust_score=trust)
+        self._index_changes(self.db)
+
+    def rate(self, fact_id: int, rating: str) -> Rated:
+        fact = facts.require(self.db, fact_id)
+        helpful = rating == "helpful"
+        trust = adjusted_trust(fact.trust_score, HELPFUL_STEP if helpful else UNHELPFUL_STEP)
+        facts.change(self.db, fact_id, trust_score=trust, helpful_count=fact.helpful_count + helpful)
+        history.add_rating(self.db, fact_id, rating)
+        return Rated(fact_id, fact.trust_score, trust, fact.helpful_count + helpful)
+
+    def retire(self, fact_id: int) -> None:
+        facts.require(self.db, fact_id)
+        facts.delete(self.db, [fact_id])
+        self._index_changes(self.db)
+
+    def restore(self, fact_id: int, version_id: int) -> None:
+        past = history_of(self.db, fact_id)
+        version = next((version for version in past.versions if version.version_id == version_id), None)
+        if version is None:
+            raise InputError(
+                f"Fact {fact_id} has no version {version_id}. Its history lists each version_id."
+            )
+        self._require_unique(version.content, past.fact_id)
+        if past.fact:
+            facts.change(self.db, past.fact_id, content=version.content)
+        else:
+            history.revive(self.db, version)
+        self._index_changes(self.db)
+
+    def erase(self, fact_id: int) -> list[str]:
+        """Delete a fact, its history and all that is derived from them. Return its wordings."""
+        db = self.db
+        if facts.get(db, fact_id):
+            self.retire(fact_id)
+        lineage = history.versions(db, [fact_id, history.successor(db, fact_id) or fact_id])
+        versions = [version for version in lineage if fact_id in (version.fact_id, version.former_id)]
+        texts = [*(version.content for version in versions), *erasure.fork_wordings(db, fact_id)]
+        if not texts:
+            raise FactNotFoundError(fact_id)
+        erasure.purge(db, list({fact_id, *(version.former_id for version in versions)}), texts)
+        inbox.mark_unwanted(db, texts)
+        index.compact(db)
+        return texts
+
+    def set_aliases(self, name: str, aliases: Sequence[str]) -> None:
+        entity_ids = [entity_id for _, entity_id in entities.by_key(self.db, [name_key(name)])]
+        if not entity_ids:  # the user knows better than the guess that it is no name
+            named = [hit.fact.fact_id for hit in reasoning.probe(self.db, name, Filters(0), 10_000)]
+            if not named:
+                raise InputError(
+                    f"No fact names {name}. Add one first: an entity lasts as long as its facts."
+                )
+            entity_ids = [entities.create(self.db, name, name_key(name))]
+            entities.link(self.db, [(fact_id, entity_ids[0]) for fact_id in named])
+        entities.set_aliases(self.db, entity_ids[0], ",".join(aliases))
+
+    def offer(self, sentences: Sequence[str]) -> None:
+        """Put captured sentences in the inbox, unless the store has met them before."""
+        for sentence in sentences:
+            known = facts.id_of(self.db, sentence) or history.holds(self.db, sentence)
+            if not (known or refusal(sentence) or inbox.is_unwanted(self.db, sentence)):
+                inbox.offer(self.db, sentence)
+
+    def review(self, accept: Sequence[int], reject: Sequence[int]) -> list[Added]:
+        taken = {}
+        for inbox_id in (*dict.fromkeys(accept), *dict.fromkeys(reject)):
+            if (content := inbox.take(self.db, inbox_id)) is None:
+                raise InputError(
+                    f"Inbox id {inbox_id} is unknown, or given twice. review alone lists the ids."
+                )
+            taken[inbox_id] = content
+        inbox.mark_unwanted(self.db, [taken[inbox_id] for inbox_id in reject])
+        return [self.add(taken[inbox_id], "", "", "inbox") for inbox_id in dict.fromkeys(accept)]
+
+    def _require_unique(self, content: str, fact_id: int) -> None:
+        if (holder := facts.id_of(self.db, content)) not in (None, fact_id):
+            raise DuplicateError(holder)
+
+
+def history_of(db: Db, fact_id: int) -> History:
+    """For the id of a fact that was replaced, this is the history of its successor."""
+    if not facts.get(db, fact_id):
+        fact_id = history.successor(db, fact_id) or fact_id
+    fact, versions = facts.get(db, fact_id), history.versions(db, [fact_id])
+    if not fact and not versions:
+        raise FactNotFoundError(fact_id)
+    return History(
+        fact_id, fact, facts.source_of(db, fact_id), tuple(versions), tuple(history.ratings(db, fact_id))
+    )
+
+
+def conflicts_of(db: Db, found: list[pairs.Pair]) -> list[Conflict]:
+    rows = facts.by_id(db, {fact_id for older, newer, _ in found for fact_id in (older, newer)})
+    return [Conflict(rows[older], rows[newer], difference) for older, newer, difference in found]
+
+
+def _require_acceptable(content: str) -> None:
+    if reason := refusal(content):
+        raise InputError(reason)

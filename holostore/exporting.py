@@ -1,0 +1,59 @@
+"""A store as JSON Lines, as Markdown, or as a Graphviz drawing of its links."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from .models import Fact, Hit
+from .storage import entities
+from .storage.sql import Db
+from .storage.transfer import Record
+from .text.display import for_json, one_line, shortened
+from .text.markdown import escaped
+
+
+def json_lines(records: Iterable[Record]) -> Iterator[str]:
+    return (for_json(json.dumps(record, ensure_ascii=False)) for record in records)
+
+
+def markdown_lines(current: Iterable[Fact]) -> Iterator[str]:
+    yield "# Facts"
+    category = None
+    for fact in sorted(current, key=lambda fact: (fact.category, fact.fact_id)):
+        if fact.category != category:
+            category = fact.category
+            yield from ("", f"## {category if category.isidentifier() else escaped(one_line(category))}", "")
+        yield f"- {escaped(one_line(fact.content))}"
+
+
+def dot_lines(db: Db, hits: Sequence[Hit]) -> Iterator[str]:
+    """Entities as nodes. Each fact joins the entity it names first to the others, dashed if outdated."""
+    named: dict[int, list[int]] = {}
+    for fact_id, entity_id in entities.links_of_facts(db, [hit.fact.fact_id for hit in hits]):
+        named.setdefault(fact_id, []).append(entity_id)
+    names = entities.names(db, {entity_id for linked in named.values() for entity_id in linked})
+    edges: dict[tuple[int, ...], list[Hit]] = {}
+    for hit in hits:
+        linked = [entity_id for entity_id in named.get(hit.fact.fact_id, ()) if entity_id in names]
+        linked.sort(
+            key=lambda n: hit.fact.content.lower().find(names[n].lower()) % (len(hit.fact.content) + 1)
+        )
+        for other in linked[1:]:
+            edges.setdefault(tuple(sorted((linked[0], other))), []).append(hit)
+    ends = [entity_id for edge in edges for entity_id in edge]
+    yield "graph holostore {"
+    yield "  layout=neato; overlap=false; splines=true; pack=20;"
+    yield '  node [shape=box, style="rounded,filled", fillcolor="#eef3f8", color="#8aa0b6", fontname="Helvetica", fontsize=11, height=0.3];'
+    yield '  edge [color="#8aa0b6", fontcolor="#667788", fontname="Helvetica", fontsize=9, len=1.4];'
+    for entity_id, links in Counter(ends or names).items():
+        hub = ', fontsize=15, fillcolor="#ffe2a8"' if links > 3 else ""
+        yield f"  e{entity_id} [label={_quoted(shortened(names[entity_id], 40))}{hub}];"
+    for (first, second), shared in edges.items():
+        label = " ".join(f"#{hit.fact.fact_id}" for hit in shared[:3])
+        style = ", style=dashed" if all(hit.outdated_by for hit in shared) else ""
+        yield f'  e{first} -- e{second} [label="{label}", tooltip={_quoted(shortened(shared[0].fact.content, 200))}{style}];'
+    yield "}"
+
+
+def _quoted(text: str) -> str:
+    return '"' + one_line(text).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'

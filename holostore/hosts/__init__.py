@@ -1,0 +1,1 @@
+"""The front ends. Here errors become JSON, an exit code or a logged, empty recall."""

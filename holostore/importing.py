@@ -1,0 +1,147 @@
+"""Read a file to import into checked records, or say which line is at fault."""
+
+import json
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from .arguments import ARGUMENTS, Unreadable, fraction, read_value, text
+from .config import BUILT_IN_FILES
+from .errors import InputError
+from .files import read_text
+from .storage import changes, migrations, transfer
+from .storage.connection import Database, copy_file, translated
+from .storage.transfer import Record
+from .text import markdown
+from .text.guards import refusal
+
+MAX_BYTES = 500_000_000
+_CATEGORIES = ("user_pref", "project", "tool", "general")
+_OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".docx", ".pdf", ".rtf", ".html", ".zip", ".gz")
+
+
+def read_records(path: Path) -> list[Record]:
+    try:
+        size = path.stat().st_size
+        if size > MAX_BYTES:
+            raise InputError(f"{path} is over {MAX_BYTES:,} bytes. Import it in parts.")
+        if size and not size % 512 and _is_database(path):
+            return _from_database(path)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(f"{path} is not a format that import reads. Save it as text, one fact to a line.")
+    content = read_text(path)
+    if path.suffix.lower() in (".jsonl", ".ndjson", ".json") or content.lstrip().startswith('{"'):
+        lines = [(number, line) for number, line in enumerate(content.split("\n"), 1) if line.strip()]
+        return [_at(path, number, _from_json, line) for number, line in lines]
+    is_memory = path.name in BUILT_IN_FILES or "§" in map(str.strip, content.split("\n"))
+    blocks = markdown.memory_entries(content) if is_memory else markdown.list_items(content)
+    is_markdown = not is_memory and path.suffix.lower() in (".md", ".markdown")
+    records = []
+    for line, heading, item in blocks:
+        record = {
+            "content": markdown.unescaped(item) if is_markdown else item,
+            "source": f"import of {path.name}",
+        }
+        record["category" if heading in _CATEGORIES else "tags"] = heading
+        records.append(
+            _at(path, line, _new_fact, record | ({"category": "user_pref"} if path.name == "USER.md" else {}))
+        )
+    return records
+
+
+def _at(path: Path, line: int, read: Callable[[Any], Record], given: object) -> Record:
+    try:
+        return read(given)
+    except InputError as error:
+        raise InputError(f"{path}, line {line}: {error} Nothing was imported.") from None
+
+
+def _is_database(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
+def _from_database(path: Path) -> list[Record]:
+    """Through a copy, since a holographic file has to be adopted first and the original must stay as it is."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, path.name)
+        with translated(path):
+            copy_file(path.resolve(), copy)
+        with closing(Database(copy, migrations.prepare, writable=True)) as database, database.write() as db:
+            changes.settle(db)
+            return list(transfer.records(db))
+
+
+def _from_json(line: str) -> Record:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        record = None
+    if not isinstance(record, dict):
+        raise InputError("This is not a JSON object. JSON Lines has one whole object on each line.")
+    if "store" in record:
+        rest = record["store"] if isinstance(record["store"], dict) else {}
+        lists = {name: _rows(rest, name, fields) for name, (_, fields, _) in transfer.STORE_LISTS.items()}
+        return {"store": lists | {"last_id": _field("last_id", rest.get("last_id", 0))}}
+    checked = {
+        name: _field(name, record[name]) for name in transfer.FACT_FIELDS if record.get(name) is not None
+    }
+    checked["source"] = _field("source", record.get("source") or "import")
+    for name, (_, fields) in (transfer.LISTS | {"entities": ("", transfer.ENTITY_FIELDS)}).items():
+        if name in record:
+            checked[name] = _rows(record, name, fields)
+    if record.get("retired") is True and checked.get("history"):
+        checked.pop("content", None)
+    elif "content" not in checked:
+        raise InputError('The fact\'s text is missing. Give it as "content".')
+    elif not checked.keys() >= {"fact_id", "created_at"}:  # not from an export, which is restored as it is
+        return _new_fact(checked)
+    return checked
+
+
+def _new_fact(record: Record) -> Record:
+    content = read_value("A fact", record["content"], ARGUMENTS["content"].read)
+    if reason := refusal(content):
+        raise InputError(reason)
+    return record | {"content": content}
+
+
+def _rows(record: Record, name: str, fields: Sequence[str]) -> list[Record]:
+    rows = record.get(name, [])
+    if not isinstance(rows, list) or not all(
+        isinstance(row, dict) and row.keys() >= set(fields) for row in rows
+    ):
+        raise InputError(f"{name} must be a list of objects with {', '.join(fields)}.")
+    # History keeps whatever a shell had typed into these.
+    loose = set(transfer.FACT_FIELDS[2:]) | {"aliases", "entity_type"}
+    return [
+        {
+            f: row[f] if f in loose and type(row[f]) in (type(None), float, str) else _field(f, row[f])
+            for f in fields
+        }
+        for row in rows
+    ]
+
+
+def _field(name: str, given: object) -> Any:
+    if name == "tags" and isinstance(given, list):
+        return read_value(name, given, ARGUMENTS["tags"].read)
+    counted = name.endswith(("_id", "_count"))
+    return read_value(name, given, fraction if name == "trust_score" else _integer if counted else _unicode)
+
+
+def _integer(given: object) -> int:
+    try:
+        if abs(read := int(text(given))) < 2**63:
+            return read
+    except (Unreadable, ValueError):
+        pass
+    raise Unreadable("a whole number")
+
+
+def _unicode(given: object) -> str:
+    return text(given).encode(errors="replace").decode()

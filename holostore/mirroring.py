@@ -1,0 +1,57 @@
+"""Mirror Hermes' built-in MEMORY.md and USER.md into the store."""
+
+from collections.abc import Sequence
+
+from .editing import Editor
+from .storage import facts, inbox, mirror
+from .storage.sql import Db
+from .text.guards import refusal
+from .text.words import terms, words
+
+_LEAST_OVERLAP = 0.5
+
+
+def is_in_step(db: Db, file: str, entries: Sequence[str]) -> bool:
+    return mirror.seen(db, file).keys() == {inbox.digest(entry) for entry in entries}
+
+
+def reconcile(editor: Editor, file: str, entries: Sequence[str]) -> None:
+    """Add the entries that are new to a file, and retire the facts of those that have left it."""
+    db = editor.db
+    seen = mirror.seen(db, file)
+    present = {inbox.digest(entry): entry for entry in entries}
+    for digest in seen.keys() - present.keys():
+        mirror.forget(db, file, digest)
+    # A fact stays if the other file has it too, or if it has been reworded since.
+    leaving = {
+        fact.fact_id: fact.content
+        for digest, fact_id in seen.items()
+        if digest not in present and fact_id and not mirror.owns(db, fact_id)
+        if (fact := facts.get(db, fact_id)) and inbox.digest(fact.content) == digest
+    }
+    for digest, entry in present.items():
+        if digest in seen:
+            continue
+        fact_id = facts.id_of(db, entry)
+        if fact_id:
+            fact_id = fact_id if mirror.owns(db, fact_id) else None
+        elif not refusal(entry) and not inbox.is_unwanted(db, entry):
+            replaced = _rewording_of(entry, leaving)
+            leaving.pop(replaced or 0, None)
+            fact_id = editor.add(
+                entry, "user_pref" if file == "USER.md" else "general", "", file, replaced
+            ).fact_id
+        mirror.remember(db, file, digest, fact_id)
+    for fact_id in leaving:
+        editor.retire(fact_id)
+
+
+def _rewording_of(entry: str, leaving: dict[int, str]) -> int | None:
+    """The leaving fact that this entry takes the place of, if any."""
+    own = set(terms(words(entry)))
+    overlaps = {}
+    for fact_id, content in leaving.items():
+        other = set(terms(words(content)))
+        overlaps[fact_id] = len(own & other) / (max(len(own), len(other)) or 1)
+    best = max(overlaps, key=overlaps.__getitem__, default=None)
+    return best if best and overlaps[best] >= _LEAST_OVERLAP else None

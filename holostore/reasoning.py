@@ -1,0 +1,220 @@
+"""probe, related and reason: facts by the entities that they name."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
+
+from . import lexicon
+from .aliases import other_names, same_entities
+from .errors import InputError
+from .models import Filters, Hit
+from .storage import entities, facts, index, pairs
+from .storage.sql import Db
+from .text.words import UNKNOWN_ZIPF, Word, name_key, name_words, words
+
+MAX_CHAIN = 4
+_MAX_DRAWN = 300
+
+Step = tuple[int, int | None]  # a fact, and the entity that links it to the step before
+
+
+class Subject:
+    """All that the store calls by one name, its aliases included."""
+
+    def __init__(self, db: Db, name: str, min_trust: float) -> None:
+        self._db = db
+        names = {name_key(name): name}
+        for _ in range(2):  # an alias of an alias
+            names |= {name_key(other): other for _, other in other_names(db, list(names), min_trust)}
+        self._names = [found for each in names.values() if (found := name_words(each))]
+        self.entity_ids = {entity_id for _, entity_id in entities.by_key(db, names)}
+        self._sure = set(entities.linked_facts(db, self.entity_ids))
+        self.possible = self._sure.union(*map(self._holding_words, self._names))
+        if short := self._under_short_name(name_words(name)):
+            self._sure |= short
+            self.possible |= short
+
+    def confirmed(self, fact_ids: Iterable[int]) -> set[int]:
+        """Those of the possible facts that do name it, and do not just hold its words."""
+        chosen = self.possible.intersection(fact_ids)
+        unsure = facts.by_id(self._db, chosen - self._sure).values()
+        return (chosen & self._sure) | {
+            fact.fact_id
+            for fact in unsure
+            if any(_names(words(text), name) for text in (fact.content, fact.tags) for name in self._names)
+        }
+
+    def _holding_words(self, name: Sequence[Word]) -> set[int]:
+        joined = words("".join(word.spelling for word in name))[0]
+        found = set(index.holding(self._db, [joined.term])) if joined.term else set()
+        pieces = [term for word in name for term in word.parts or (word.term,) if term]
+        if pieces and pieces != [joined.term]:
+            found.update(index.holding(self._db, *([term] for term in pieces[:12])))
+        return found
+
+    def _under_short_name(self, name: Sequence[Word]) -> set[int]:
+        """Facts that say "Callum" for Callum Reeve, unless the store knows a second Callum."""
+        if len(name) != 2 or not all(w.flags & lexicon.NAME or w.zipf < 4 for w in name if w.text.isalpha()):
+            return set()
+        first, last = (word.spelling for word in name)
+        if not (name[0].flags & lexicon.NAME or name[0].zipf == UNKNOWN_ZIPF) or not last.isalpha():
+            return set()
+        if entities.keys_starting(self._db, first) != [first, first + last]:
+            return set()
+        return set(entities.linked_facts(self._db, [n for _, n in entities.by_key(self._db, [first])]))
+
+
+def _names(text: Sequence[Word], name: Sequence[Word]) -> bool:
+    key = "".join(word.spelling for word in name)
+    spelled = [word for word in text if word.spelling]
+    for at, word in enumerate(spelled):
+        if not word.term and word.parts and key in word.spelling:  # inside an unspaced run
+            return True
+        # As one word it may be a plural or part of another, as Paperless is of Paperless-ngx.
+        if len(name) == 1 and name[0].term and name[0].term in (word.term, *word.parts):
+            return True
+        joined = ""
+        for following in spelled[at : at + len(name) + 3]:
+            joined += following.spelling
+            if joined == key:
+                return True
+            if not key.startswith(joined):
+                break
+    return False
+
+
+def probe(db: Db, name: str, filters: Filters, count: int) -> list[Hit]:
+    """Newest first."""
+    return as_hits(
+        db, islice(_common_facts(db, [Subject(db, name, filters.min_trust)], filters), count), filters
+    )
+
+
+def related(db: Db, name: str, filters: Filters, count: int) -> list[Hit]:
+    """The facts one link further out, those through the least connected entities first."""
+    subject = Subject(db, name, filters.min_trust)
+    own = list(_common_facts(db, [subject], filters))
+    neighbours = {entity_id for _, entity_id in entities.links_of_facts(db, own)} - subject.entity_ids
+    neighbours |= {other for _, other in same_entities(db, neighbours, filters.min_trust)}
+    found: dict[int, int] = {}
+    for entity_id in _least_linked_first(db, neighbours):
+        if len(found) >= count:
+            break
+        further = {fact_id for fact_id, _ in entities.links_of_entities(db, [entity_id], filters)}
+        found |= dict.fromkeys(sorted(further.difference(own, found), reverse=True), entity_id)
+    return _with_links(db, list(found.items())[:count], filters)
+
+
+def reason(db: Db, names: Sequence[str], filters: Filters, count: int) -> list[Hit]:
+    subjects = [Subject(db, name, filters.min_trust) for name in names]
+    if shared := list(islice(_common_facts(db, subjects, filters), count)):
+        return as_hits(db, shared, filters)
+    ends = [set(_common_facts(db, [subject], filters)) for subject in subjects]
+    hits: dict[int, Hit] = {}
+    for end in ends[1:]:
+        chain = _with_links(db, _chain(db, ends[0], end, filters, set()), filters)
+        if not chain:
+            return []
+        doubted: set[int] = set()
+        better = chain
+        # Of equally short chains, prefer one of facts that still hold.
+        while len(better) == len(chain) and (outdated := {h.fact.fact_id for h in better if h.outdated_by}):
+            doubted |= outdated
+            better = _with_links(db, _chain(db, ends[0], end, filters, doubted), filters)
+        for hit in better if len(better) == len(chain) else chain:
+            hits.setdefault(hit.fact.fact_id, hit)
+    return list(hits.values())[:count]
+
+
+def neighbourhood(db: Db, name: str, filters: Filters) -> list[Hit]:
+    """The facts about an entity and those one link out; with no name, all."""
+    if not name:
+        return as_hits(db, index.passing(db, index.all_ids(db), filters), filters)
+    if not (own := probe(db, name, filters, _MAX_DRAWN)):
+        raise InputError(f"No fact names {name}. `holostore stats` lists the top entities.")
+    return own + related(db, name, filters, _MAX_DRAWN)
+
+
+def as_hits(db: Db, fact_ids: Iterable[int], filters: Filters) -> list[Hit]:
+    ordered = list(fact_ids)
+    rows = facts.by_id(db, ordered)
+    stated = index.dates(db, ordered)
+    newer = {
+        older: new
+        for older, new, difference in pairs.with_newer(db, ordered, filters.min_trust)
+        if difference
+    }
+    return [Hit(rows[n], stated[n], rows[n].trust_score, newer.get(n)) for n in ordered]
+
+
+def _with_links(db: Db, steps: Sequence[Step], filters: Filters) -> list[Hit]:
+    names = entities.names(db, [entity_id for _, entity_id in steps if entity_id])
+    hits = as_hits(db, [fact_id for fact_id, _ in steps], filters)
+    return [hit._replace(via=names.get(via or 0, "")) for hit, (_, via) in zip(hits, steps, strict=True)]
+
+
+def _least_linked_first(db: Db, entity_ids: Collection[int]) -> list[int]:
+    counts = entities.link_counts(db, entity_ids)
+    return sorted(entity_ids, key=lambda entity_id: (counts.get(entity_id, 0), entity_id))
+
+
+def _common_facts(db: Db, subjects: Sequence[Subject], filters: Filters) -> Iterator[int]:
+    """The facts that name every subject, newest first, checked only as far as they are read."""
+    possible = sorted(set.intersection(*(subject.possible for subject in subjects)), reverse=True)
+    start, step = 0, 16
+    while chunk := possible[start : start + step]:
+        passing = set(index.passing(db, chunk, filters))
+        for subject in subjects:
+            passing = subject.confirmed(passing)
+        yield from (fact_id for fact_id in chunk if fact_id in passing)
+        start, step = start + step, step * 4
+
+
+class _Side:
+    """One end of a search that grows from both ends of a chain."""
+
+    def __init__(self, db: Db, fact_ids: Collection[int], filters: Filters) -> None:
+        self._db, self._filters = db, filters
+        self.came_by: dict[int, int | None] = dict.fromkeys(fact_ids)  # fact: entity
+        self.named_in: dict[int, int] = {}  # entity: fact
+        self.frontier = self._reach_entities(fact_ids)
+
+    def grow(self, avoided: set[int]) -> None:
+        links = entities.links_of_entities(self._db, self.frontier, self._filters)
+        new = {n: entity_id for n, entity_id in links if n not in self.came_by and n not in avoided}
+        self.came_by |= new
+        self.frontier = self._reach_entities(new)
+
+    def _reach_entities(self, fact_ids: Collection[int]) -> set[int]:
+        links = sorted(entities.links_of_facts(self._db, fact_ids))
+        new = {entity_id: n for n, entity_id in links if entity_id not in self.named_in}
+        self.named_in |= new
+        same = same_entities(self._db, new, self._filters.min_trust)
+        others = {other: new[entity_id] for entity_id, other in same if other not in self.named_in}
+        self.named_in |= others
+        return {*new, *others}
+
+    def steps_back(self, entity_id: int | None) -> Iterator[tuple[int, int]]:
+        while entity_id is not None:
+            yield self.named_in[entity_id], entity_id
+            entity_id = self.came_by[self.named_in[entity_id]]
+
+
+def _chain(db: Db, first: set[int], last: set[int], filters: Filters, avoided: set[int]) -> list[Step]:
+    """A shortest chain from a fact in `first` to one in `last`."""
+    first, last = first - avoided, last - avoided
+    if shared := first & last:
+        return [(max(shared), None)]
+    if not (first and last):
+        return []
+    start, end = _Side(db, first, filters), _Side(db, last, filters)
+    for length in range(2, MAX_CHAIN + 1):
+        if met := start.named_in.keys() & end.named_in.keys():
+            link = _least_linked_first(db, met)[0]
+            before = list(start.steps_back(link))[::-1]
+            vias = [None, *(entity_id for _, entity_id in before)]
+            return [*zip([n for n, _ in before], vias, strict=False), *end.steps_back(link)]
+        if length < MAX_CHAIN:
+            min(start, end, key=lambda side: sum(entities.link_counts(db, side.frontier).values())).grow(
+                avoided
+            )
+    return []

@@ -1,0 +1,1 @@
+"""From a message to the few facts that help with it."""

@@ -1,0 +1,158 @@
+"""Turn a question's words into weighted concepts, each with the terms of this store that express it."""
+
+from math import log
+from typing import NamedTuple
+
+from .. import lexicon
+from ..aliases import other_names
+from ..storage import index
+from ..storage.sql import Db
+from ..text import spelling
+from ..text.words import UNKNOWN_ZIPF, Word, words
+from .question import Question
+
+RELATED = 0.9  # what a related word is worth, times its strength
+RELATED_POWER = 1.0
+RELATED_PER_WORD = 10
+PART = 0.5  # "pve" alone, where the store has the pve-01 that was asked for
+ALIAS = 0.8
+PASTED = 0.6  # all the pasted words together, against the question's own
+FOLLOW_UP = 1.2
+BACKGROUND_WORDS = 8
+ZIPF_TOP = 7.5
+ZIPF_SPAN = 3.5
+PRIOR_FACTS = 10  # a word in the only fact of a store is still a rare word
+
+
+class Concept(NamedTuple):
+    word: Word
+    weight: float
+    gains: dict[str, float]  # the share of the weight that a fact earns by holding each term
+    own: bool  # from the question itself, not its background
+
+
+class Query(NamedTuple):
+    concepts: list[Concept]
+    frequencies: dict[str, int]
+    vector: bytes
+
+
+def build_query(db: Db, question: Question, min_trust: float) -> Query:
+    own = question.words
+    related = {word.term: lexicon.related(word.term) for word in own}
+    # "pi hole" for Pi-hole, "docker 02" for docker-02.
+    joined = [a.spelling + b.spelling for a, b in zip(own, own[1:], strict=False)]
+    wanted = {"", *joined, *(word.term for word in question.background)}
+    for word in own:
+        wanted.update((word.term,), word.parts, [term for term, _ in related[word.term]])
+    counts = index.frequencies(db, wanted)
+    aliases: dict[str, list[Word]] = {}
+    for key, other in other_names(db, [*(word.spelling for word in own), *joined], min_trust):
+        aliases.setdefault(key, []).append(min(words(other), key=lambda word: word.zipf))
+    if aliases:
+        counts |= index.frequencies(db, [word.term for others in aliases.values() for word in others])
+    concepts = []
+    for at, word in enumerate(own):
+        pairs = joined[max(0, at - 1) : at + 1]
+        shares = [
+            (term, RELATED * strength**RELATED_POWER)
+            for term, strength in related[word.term]
+            if term in counts
+        ]
+        shares = shares[:RELATED_PER_WORD] + [(pair, 1.0) for pair in pairs if pair in counts]
+        shares += [(other.term, ALIAS) for key in (word.spelling, *pairs) for other in aliases.get(key, ())]
+        if word.term not in counts and _may_be_misspelt(word):
+            shares += _near_spellings(db, word, counts)
+        concepts += _concepts_of(word, shares, counts)
+    concepts += _background(question, counts, sum(concept.weight for concept in concepts))
+    terms = [
+        max(c.gains, key=c.gains.__getitem__) if c.word.zipf == UNKNOWN_ZIPF and c.gains else c.word.term
+        for c in concepts
+    ]
+    return Query(concepts, counts, lexicon.embed(terms))
+
+
+def rarity(word: Word) -> float:
+    """How much a word says in English at large, up to 1."""
+    return min(1.0, (ZIPF_TOP - word.zipf) / ZIPF_SPAN)
+
+
+def _idf(term: str, counts: dict[str, int]) -> float:
+    """How much a term says in this store."""
+    return log((counts.get("", 0) + PRIOR_FACTS) / (counts.get(term, 0) + 0.5))
+
+
+def _concepts_of(word: Word, shares: list[tuple[str, float]], counts: dict[str, int]) -> list[Concept]:
+    if not word.term:  # many letter pairs of an unspaced run straddle two words, and match nothing
+        return [
+            Concept(word, _idf(part, counts) * (0.7 if len(part) > 1 else 0.3), {part: 1.0}, True)
+            if part in counts
+            else Concept(word, _idf(part, counts) * 0.15, {}, True)
+            for part in word.parts
+        ]
+    idf = _idf(word.term, counts)
+    gains: dict[str, float] = {}
+    for term, share in shares:
+        if term in counts:
+            gains[term] = max(gains.get(term, 0.0), share * min(1.0, _idf(term, counts) / idf))
+    if word.term in counts:
+        gains[word.term] = 1.0
+    if not word.parts:
+        return [Concept(word, idf * rarity(word), gains, True)]
+    each = idf * rarity(word) / len(word.parts)
+    share = PART if word.term in counts else 1.0
+    return [
+        Concept(
+            word,
+            each,
+            gains | ({part: share * min(1.0, _idf(part, counts) / each)} if part in counts else {}),
+            True,
+        )
+        for part in word.parts
+    ]
+
+
+def _may_be_misspelt(word: Word) -> bool:
+    return (
+        len(word.plain) >= spelling.MIN_LENGTH
+        and word.plain.isalpha()
+        and word.zipf < 3.0
+        and bool(word.term)
+    )
+
+
+def _near_spellings(db: Db, word: Word, counts: dict[str, int]) -> list[tuple[str, float]]:
+    """Stored terms that the word may be a typo or another form of. Adds them to `counts`."""
+    typed, term = word.plain, word.term
+    # A slip can hide the stem ("recieved"), or lie in the first two letters.
+    slips = [typed[:at] + typed[at + 1 :] for at in range(len(typed))]
+    slips += [typed[:at] + typed[at + 1] + typed[at] + typed[at + 2 :] for at in range(len(typed) - 1)]
+    slips += [typed[0] + vowel + typed[at:] for vowel in "aeiouy" for at in (1, 2)]
+    slips += [typed[:at] + typed[at - 1 :] for at in range(1, len(typed) + 1)]
+    stems = [known.stem if (known := lexicon.lookup(slip)) else slip for slip in slips if len(slip) > 3]
+    halves = [(typed[:at], typed[at:]) for at in range(3, len(typed) - 2)]
+    found = index.frequencies(db, [*stems, *(half for pair in halves for half in pair)])
+    near = [(stem, 0.9 if len(typed) > 4 else 0.6) for stem in stems if stem in found]
+    near += [(half, 0.6) for pair in halves if found.keys() >= set(pair) for half in pair]
+    letters = set(term)
+    for stored, count in index.terms_starting(
+        db, term[:2], max(spelling.MIN_LENGTH, len(term) - 5), len(term) + 9
+    ):
+        if (stored[:4] == term[:4] or len(letters ^ set(stored)) <= 3) and (
+            like := spelling.likeness(term, stored)
+        ):
+            near.append((stored, like))
+            found[stored] = count
+    counts |= found
+    # A word that the lexicon knows was probably meant.
+    return [(stored, like if word.zipf == UNKNOWN_ZIPF else like / 2) for stored, like in near]
+
+
+def _background(question: Question, counts: dict[str, int], own_weight: float) -> list[Concept]:
+    known = [(_idf(w.term, counts) * rarity(w) ** 2, w) for w in question.background if w.term in counts]
+    best = sorted(known, reverse=True)[:BACKGROUND_WORDS]
+    if not best:
+        return []
+    allowed = max(own_weight, best[0][0]) * (FOLLOW_UP if question.follows_up else PASTED)
+    scale = min(1.0, allowed / sum(weight for weight, _ in best))
+    return [Concept(word, weight * scale, {word.term: 1.0}, False) for weight, word in best]

@@ -1,0 +1,96 @@
+"""What recall reads beside the store itself: the stores in also_search, and notes."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .config import Settings
+from .errors import StoreError
+from .models import Hit
+from .profile import Profile
+from .recall.answers import NOTE
+from .storage import migrations
+from .storage.connection import Database
+from .storage.sql import Db
+
+if TYPE_CHECKING:
+    from .notes import Notes
+
+_PATIENCE = 0.05
+
+
+class Sources:
+    def __init__(self, store: Path, profile: Profile, settings: Settings, *, background: bool) -> None:
+        self._cache = store.with_name(f"{store.stem}.notes.db")
+        self._folders = [profile.resolve(folder) for folder in settings.notes_dirs]
+        self._background = background
+        self._notes: Notes | None = None
+        self._others: dict[str, Database] = {}
+        self._problems: dict[str, str] = {}
+        for entry in settings.also_search:
+            try:
+                name, path = profile.other_store(entry)
+            except StoreError as error:
+                self._problems[entry] = str(error)
+                continue
+            label = re.sub(r"[^\w-]+", "-", name)[:30] or "other"
+            while label in self._others or label == NOTE:
+                label += "-2"
+            if path != store:
+                self._others[label] = Database(path, migrations.require_current, writable=False)
+
+    @property
+    def problems(self) -> list[str]:
+        """What the last reading had to skip."""
+        skipped = [f"also_search skips {label}: {why}" for label, why in self._problems.items()]
+        return skipped + [
+            f"Notes skip this: {why}" for why in (self._notes.skipped.values() if self._notes else ())
+        ]
+
+    def notes(self) -> "Notes":
+        from .notes import Notes  # most stores have none
+
+        self._notes = self._notes or Notes(self._cache, self._folders)
+        return self._notes
+
+    def has_notes(self) -> bool:
+        return bool(self._notes or self._folders or self._cache.exists())
+
+    def start(self) -> None:
+        """Try each source, so that `problems` is known and the notes are ready for the first question."""
+        self.from_stores(lambda _: [])
+        if self.has_notes():
+            self.notes().scan_in_background(wait=0.5 if self._background else None)
+
+    def from_stores(self, find: Callable[[Db], list[Hit]]) -> list[Hit]:
+        hits = []
+        for label, database in self._others.items():
+            try:
+                with database.read(_PATIENCE) as db:
+                    hits += [hit._replace(origin=label) for hit in find(db)]
+                self._problems.pop(label, None)
+            except StoreError as error:
+                self._problems[label] = str(error)
+        return hits
+
+    def from_notes(self, find: Callable[[Db], list[Hit]]) -> list[Hit]:
+        if not self.has_notes():
+            return []
+        notes = self.notes()
+        try:
+            if self._background:
+                notes.scan_in_background()
+            else:
+                notes.scan()
+            with notes.database.read(_PATIENCE) as db:
+                return [hit._replace(origin=NOTE) for hit in notes.still_true(db, find(db))]
+        except StoreError as error:
+            notes.skipped[""] = f"{error} This file is only a cache of the notes, and can be deleted."
+            return []
+
+    def close(self) -> None:
+        for database in self._others.values():
+            database.close()
+        if self._notes:
+            self._notes.close()

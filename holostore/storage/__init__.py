@@ -1,0 +1,1 @@
+"""All of holostore's SQL. Functions take an open connection, and leave transactions to their callers."""

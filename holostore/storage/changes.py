@@ -1,0 +1,81 @@
+"""Work off the change queue. holostore's own edits and the shell's both reach history this way."""
+
+from itertools import groupby
+from typing import Any
+
+from .sql import Db, column, value
+
+_RECORDS = ("hs_history", "hs_ratings", "hs_sources", "hs_mirror", "hs_dismissed", "fact_entities")
+
+
+def is_behind(db: Db, index_version: str) -> bool:
+    """Whether the index has anything to catch up with."""
+    return bool(
+        value(
+            db,
+            """SELECT EXISTS (SELECT 1 FROM hs_changes) OR EXISTS (SELECT 1 FROM hs_pending)
+               OR (SELECT max(entity_id) FROM entities) > (SELECT coalesce(max(entity_id), 0) FROM hs_names)
+               OR (SELECT value FROM hs_meta WHERE key = 'index') IS NOT ?""",
+            index_version,
+        )
+    )
+
+
+def are_queued(db: Db) -> bool:
+    return bool(value(db, "SELECT 1 FROM hs_changes LIMIT 1"))
+
+
+def settle(db: Db, *, full_text: bool = True) -> list[int]:
+    """Record old wordings, correct facts_fts and mark the changed facts for indexing. Return their ids."""
+    changed = column(db, "SELECT DISTINCT fact_id FROM hs_changes")
+    if not changed:
+        return []
+    if full_text:
+        # A fact's first row in the queue is what facts_fts last saw of it.
+        db.execute(
+            """INSERT INTO facts_fts (facts_fts, rowid, content, tags)
+               SELECT 'delete', fact_id, content, tags FROM hs_changes WHERE content IS NOT NULL
+               AND rowid IN (SELECT min(rowid) FROM hs_changes GROUP BY fact_id) ORDER BY fact_id"""
+        )
+        db.execute(
+            """INSERT INTO facts_fts (rowid, content, tags) SELECT fact_id, content, tags FROM facts
+               WHERE fact_id IN (SELECT fact_id FROM hs_changes) ORDER BY fact_id"""
+        )
+    _record_old_wordings(db)
+    db.execute("INSERT OR IGNORE INTO hs_pending SELECT fact_id FROM hs_changes")
+    db.execute("DELETE FROM hs_changes")
+    return changed
+
+
+def _record_old_wordings(db: Db) -> None:
+    rows: list[Any] = db.execute(
+        """SELECT c.fact_id, c.rowid, CAST(c.content AS BLOB), CAST(f.content AS BLOB),
+                  (SELECT fact_id FROM facts WHERE content = c.content)
+           FROM hs_changes c LEFT JOIN facts f USING (fact_id) WHERE c.content IS NOT NULL ORDER BY 1, 2"""
+    ).fetchall()
+    ended, renumbered = [], []
+    for fact_id, group in groupby(rows, key=lambda row: row[0]):
+        states = list(group)
+        *_, current, holder = states[-1]
+        for (_, change, wording, *_), following in zip(
+            states, [*(s[2] for s in states[1:]), current], strict=True
+        ):
+            if following is None and holder is not None and _is_new(db, holder):
+                renumbered.append((fact_id, holder))  # INSERT OR REPLACE gave the same text a new id
+            elif following != wording:
+                ended.append(("retired" if following is None else "updated", change))
+    db.executemany(
+        """INSERT INTO hs_history (fact_id, former_id, event, content, category, tags, trust_score,
+                                   retrieval_count, helpful_count, created_at, ended_at)
+           SELECT fact_id, fact_id, ?, CAST(content AS TEXT), category, tags, trust_score, retrieval_count,
+                  helpful_count, created_at, changed_at FROM hs_changes WHERE rowid = ?""",
+        ended,
+    )
+    for old, new in renumbered:
+        for table in _RECORDS:
+            db.execute(f"UPDATE OR IGNORE {table} SET fact_id = ? WHERE fact_id = ?", (new, old))
+        db.execute("UPDATE OR IGNORE hs_dismissed SET other_id = ? WHERE other_id = ?", (new, old))
+
+
+def _is_new(db: Db, fact_id: int) -> bool:
+    return not value(db, "SELECT 1 FROM hs_index WHERE fact_id = ?", fact_id)

@@ -1,0 +1,79 @@
+"""Leave no word of a fact in the file."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from ..errors import StoreError
+from .connection import connect, translated
+from .sql import Db, among, column, get_meta, meta_under, object_names, set_meta
+
+# The tables of holographic's community fork that keep a deleted fact's text or vector.
+_FORK_TABLES = ("fact_versions", "fact_confirmations", "fact_embeddings", "entity_relations")
+_WITH_TEXT = ("facts", "hs_history", "hs_changes", "hs_inbox", "fact_versions")
+
+
+def fork_wordings(db: Db, fact_id: int) -> list[str]:
+    if "fact_versions" not in object_names(db):
+        return []
+    return column(db, "SELECT content FROM fact_versions WHERE fact_id = ?", fact_id)
+
+
+def purge(db: Db, fact_ids: Sequence[int], texts: Sequence[str]) -> None:
+    """Delete every record of facts that have already left `facts` and the index."""
+    names = object_names(db)
+    among(db, "DELETE FROM hs_history WHERE former_id IN ({})", fact_ids)
+    among(db, "DELETE FROM hs_history WHERE content IN ({})", texts)
+    among(db, "DELETE FROM hs_dismissed WHERE other_id IN ({})", fact_ids)
+    among(db, "UPDATE hs_mirror SET fact_id = NULL WHERE fact_id IN ({})", fact_ids)
+    if "fact_merges" in names:
+        merged = among(db, "SELECT from_fact_id FROM fact_merges WHERE into_fact_id IN ({})", fact_ids)
+        fact_ids = [*fact_ids, *(copy for (copy,) in merged)]
+    for table in ("hs_history", "hs_ratings", "hs_sources", "hs_dismissed", *_FORK_TABLES):
+        if "fact_id" in column(db, "SELECT name FROM pragma_table_info(?)", table):
+            among(db, f"DELETE FROM {table} WHERE fact_id IN ({{}})", fact_ids)
+    if "entity_aliases" in names:
+        db.execute("DELETE FROM entity_aliases WHERE entity_id NOT IN (SELECT entity_id FROM entities)")
+    if names >= {"version_names", "fact_versions"}:
+        db.execute("DELETE FROM version_names WHERE version_id NOT IN (SELECT version_id FROM fact_versions)")
+    # A full-text index keeps deleted words until its segments are written again.
+    for table in names & {"facts_fts", "fact_versions_fts"}:
+        db.execute(f"INSERT INTO {table} ({table}) VALUES ('rebuild')")
+    set_meta(db, "scrub", "due")
+
+
+def is_scrub_due(db: Db) -> bool:
+    return get_meta(db, "scrub") is not None
+
+
+def scrub(db: Db) -> bool:
+    """Rewrite the file without what other programs left in its free space. Outside a transaction."""
+    db.execute("VACUUM")
+    blocked = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    if not blocked:
+        set_meta(db, "scrub", None)
+    return not blocked
+
+
+def record_backup(db: Db, path: Path) -> None:
+    set_meta(db, f"backup:{path}", "")
+
+
+def backups(db: Db, path: Path) -> list[Path]:
+    """The backups that holostore has made of this store and that are still there."""
+    beside = [
+        other
+        for other in path.parent.iterdir()
+        if other.name.startswith((f"{path.stem}.before-holostore", f"{path.stem}.backup-"))
+        and other.suffix == ".db"
+    ]
+    return sorted({*beside, *filter(Path.exists, map(Path, meta_under(db, "backup:")))})
+
+
+def may_hold(backup: Path, texts: Sequence[str]) -> bool:
+    try:
+        with translated(backup), closing(connect(backup, writable=False)) as db:
+            tables = object_names(db).intersection(_WITH_TEXT)
+            return any(among(db, f"SELECT 1 FROM {table} WHERE content IN ({{}})", texts) for table in tables)
+    except StoreError:
+        return True

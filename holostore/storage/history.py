@@ -1,0 +1,63 @@
+"""Earlier wordings, retired facts and ratings."""
+
+from collections.abc import Iterable, Iterator
+
+from ..models import Version
+from .sql import Db, among, value
+
+_VERSIONS = """SELECT version_id, fact_id, former_id, event, CAST(content AS TEXT),
+                      coalesce(CAST(created_at AS TEXT), ''), CAST(ended_at AS TEXT) FROM hs_history"""
+
+
+def versions(db: Db, fact_ids: Iterable[int]) -> list[Version]:
+    """Oldest first."""
+    rows = among(db, _VERSIONS + " WHERE fact_id IN ({}) ORDER BY ended_at, version_id", fact_ids)
+    return [Version(*row) for row in rows]
+
+
+def latest_first(db: Db) -> Iterator[Version]:
+    return (Version(*row) for row in db.execute(_VERSIONS + " ORDER BY version_id DESC"))
+
+
+def holds(db: Db, content: str) -> bool:
+    return bool(value(db, "SELECT 1 FROM hs_history WHERE content = ?", content))
+
+
+def successor(db: Db, former_id: int) -> int | None:
+    """The fact whose history holds the one that had this id."""
+    found: int | None = value(db, "SELECT max(fact_id) FROM hs_history WHERE former_id = ?", former_id)
+    return found
+
+
+def hand_over(db: Db, retired_id: int, new_id: int) -> None:
+    """Make a fact that has just been retired part of another's history."""
+    db.execute(
+        """UPDATE hs_history SET fact_id = ?, event = CASE event WHEN 'retired' THEN 'replaced' ELSE event END
+           WHERE fact_id = ?""",
+        (new_id, retired_id),
+    )
+
+
+def revive(db: Db, version: Version) -> None:
+    """Put a retired fact back under its id, with this wording."""
+    db.execute(
+        """INSERT INTO facts (fact_id, content, category, tags, trust_score, retrieval_count, helpful_count,
+                              created_at)
+           SELECT fact_id, ?, category, tags, trust_score, retrieval_count, helpful_count, created_at
+           FROM hs_history WHERE fact_id = ? ORDER BY version_id DESC LIMIT 1""",
+        (version.content, version.fact_id),
+    )
+
+
+def add_rating(db: Db, fact_id: int, rating: str) -> None:
+    db.execute("INSERT INTO hs_ratings (fact_id, rating) VALUES (?, ?)", (fact_id, rating))
+
+
+def ratings(db: Db, fact_id: int) -> list[tuple[str, str]]:
+    return db.execute("SELECT rating, rated_at FROM hs_ratings WHERE fact_id = ?", (fact_id,)).fetchall()
+
+
+def forget_all(db: Db) -> None:
+    """For the notes cache, whose files are their own record."""
+    db.execute("DELETE FROM hs_history")
+    db.execute("DELETE FROM hs_sources WHERE fact_id NOT IN (SELECT fact_id FROM facts)")

@@ -1,0 +1,115 @@
+"""The terms, marks and vector of each fact, and the facts under each term."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from ..models import Entry, Filters
+from .sql import Db, among, column, get_meta, set_meta, value
+
+PASSES = """f.trust_score >= ? AND f.category = coalesce(?, f.category)
+            AND i.stated >= coalesce(?, 0) AND i.stated <= coalesce(?, i.stated)"""
+
+
+def built_by(db: Db) -> str | None:
+    return get_meta(db, "index")
+
+
+def start_over(db: Db, version: str) -> None:
+    """Mark every fact for indexing. The old terms answer meanwhile; the old vectors cannot."""
+    db.execute(
+        "INSERT OR IGNORE INTO hs_pending SELECT fact_id FROM facts UNION SELECT fact_id FROM hs_index"
+    )
+    db.execute("UPDATE hs_index SET vector = x''")
+    db.execute("DELETE FROM hs_names")
+    set_meta(db, "index", version)
+
+
+def pending(db: Db, limit: int) -> list[int]:
+    return column(db, "SELECT fact_id FROM hs_pending ORDER BY fact_id LIMIT ?", limit)
+
+
+def backlog(db: Db) -> int:
+    return int(value(db, "SELECT (SELECT count(*) FROM hs_pending) + (SELECT count(*) FROM hs_changes)"))
+
+
+def remove(db: Db, fact_ids: Sequence[int]) -> dict[int, tuple[str, bytes]]:
+    """Take facts out of the index and off the pending list. Return the marks and claim keys they had."""
+    among(db, "DELETE FROM hs_pending WHERE fact_id IN ({})", fact_ids)
+    rows = among(db, "SELECT fact_id, terms, marks, claims FROM hs_index WHERE fact_id IN ({})", fact_ids)
+    if rows:
+        db.executemany(
+            "INSERT INTO hs_search (hs_search, rowid, terms) VALUES ('delete', ?, ?)",
+            [(fact_id, f"{terms} {marks}") for fact_id, terms, marks, _ in rows],
+        )
+        among(db, "DELETE FROM hs_index WHERE fact_id IN ({})", fact_ids)
+        counts = _count_terms(db, [row[1] for row in rows], -1)
+        among(db, "DELETE FROM hs_terms WHERE term IN ({}) AND facts <= 0", counts)
+    return {fact_id: (marks, claims) for fact_id, _, marks, claims in rows}
+
+
+def add(db: Db, entries: Sequence[tuple[Entry, bytes]]) -> None:
+    """Index facts, each with its packed claim keys."""
+    db.executemany("INSERT INTO hs_index VALUES (?, ?, ?, ?, ?, ?)", [(*e[:5], keys) for e, keys in entries])
+    db.executemany(
+        "INSERT INTO hs_search (rowid, terms) VALUES (?, ?)",
+        [(entry.fact_id, f"{entry.terms} {entry.marks}") for entry, _ in entries],
+    )
+    _count_terms(db, [entry.terms for entry, _ in entries], 1)
+
+
+def _count_terms(db: Db, texts: list[str], step: int) -> Counter[str]:
+    counts = Counter([*" ".join(texts).split(), *[""] * len(texts)])
+    db.executemany(
+        "INSERT INTO hs_terms VALUES (?, ?) ON CONFLICT (term) DO UPDATE SET facts = facts + excluded.facts",
+        [(term, count * step) for term, count in counts.items()],
+    )
+    return counts
+
+
+def compact(db: Db) -> None:
+    db.execute("INSERT INTO hs_search (hs_search) VALUES ('optimize')")
+
+
+def frequencies(db: Db, terms: Iterable[str]) -> dict[str, int]:
+    """How many facts hold each of these terms, for those that some fact holds."""
+    return dict(among(db, "SELECT term, facts FROM hs_terms WHERE term IN ({})", terms))
+
+
+def terms_starting(db: Db, start: str, shortest: int, longest: int) -> list[tuple[str, int]]:
+    return db.execute(
+        """SELECT term, facts FROM hs_terms WHERE term >= ?1 AND term < ?1 || char(1114111)
+           AND length(term) BETWEEN ?2 AND ?3 LIMIT 400""",
+        (start, shortest, longest),
+    ).fetchall()
+
+
+def holding(db: Db, *groups: Iterable[str], limit: int = -1) -> list[int]:
+    """The facts that hold a term or mark from each group; with a limit, the newest of them."""
+    # Terms hold no quotes, so quoting leaves none of FTS5's syntax in them.
+    match = " AND ".join(['("' + '" OR "'.join(group) + '")' for group in groups])
+    newest = "" if limit < 0 else " ORDER BY rowid DESC"
+    query = f"SELECT group_concat(rowid) FROM (SELECT rowid FROM hs_search(?){newest} LIMIT ?)"
+    (found,) = db.execute(query, (match, limit)).fetchone()
+    return list(map(int, found.split(","))) if found else []
+
+
+def entries(db: Db, fact_ids: Iterable[int], filters: Filters) -> list[Entry]:
+    """Those of these facts that pass the filters."""
+    query = f"""SELECT i.fact_id, stated, terms, marks, vector, f.trust_score
+                FROM hs_index i JOIN hs_facts f USING (fact_id) WHERE i.fact_id IN ({{}}) AND {PASSES}"""
+    return list(map(Entry._make, among(db, query, fact_ids, filters)))
+
+
+def all_ids(db: Db) -> list[int]:
+    return column(db, "SELECT fact_id FROM hs_index")
+
+
+def passing(db: Db, fact_ids: Iterable[int], filters: Filters) -> list[int]:
+    query = (
+        f"SELECT fact_id FROM hs_index i JOIN hs_facts f USING (fact_id) WHERE fact_id IN ({{}}) AND {PASSES}"
+    )
+    return [fact_id for (fact_id,) in among(db, query, fact_ids, filters)]
+
+
+def dates(db: Db, fact_ids: Iterable[int]) -> dict[int, int]:
+    return dict(among(db, "SELECT fact_id, stated FROM hs_index WHERE fact_id IN ({})", fact_ids))

@@ -1,0 +1,87 @@
+"""Counts and samples over the whole store, for stats, reflect and the system prompt."""
+
+from ..models import Fact
+from .sql import Db, column, value
+
+UNUSED_DAYS = 180
+_UNUSED = f"""retrieval_count = 0 AND helpful_count = 0
+              AND stated BETWEEN 1 AND strftime('%s', 'now') - {UNUSED_DAYS * 86400}"""
+_WITH_DATES = "hs_facts f JOIN hs_index USING (fact_id)"
+
+
+def fact_count(db: Db) -> int:
+    return int(value(db, "SELECT count(*) FROM facts"))
+
+
+def retired_count(db: Db) -> int:
+    return int(
+        value(
+            db,
+            "SELECT count(DISTINCT fact_id) FROM hs_history WHERE fact_id NOT IN (SELECT fact_id FROM facts)",
+        )
+    )
+
+
+def entity_count(db: Db) -> int:
+    return int(value(db, "SELECT count(*) FROM entities"))
+
+
+def categories(db: Db) -> dict[str, int]:
+    return dict(db.execute("SELECT category, count(*) FROM hs_facts GROUP BY 1 ORDER BY 2 DESC LIMIT 20"))
+
+
+def trust_tenths(db: Db) -> dict[int, int]:
+    return dict(
+        db.execute(
+            "SELECT min(9, CAST(trust_score * 10 + 1e-9 AS INTEGER)), count(*) FROM hs_facts GROUP BY 1"
+        )
+    )
+
+
+def months(db: Db) -> dict[str, int]:
+    query = f"""SELECT coalesce(strftime('%Y-%m', created_at), strftime('%Y-%m', nullif(stated, 0), 'unixepoch'), 'undated'),
+                       count(*) FROM {_WITH_DATES} GROUP BY 1 ORDER BY 1"""
+    return dict(db.execute(query))
+
+
+def top_entities(db: Db, min_trust: float, limit: int, newest: int = -1) -> dict[str, int]:
+    """Those named most often, among all trusted facts or the `newest` so many."""
+    rows = db.execute(
+        """SELECT CAST(name AS TEXT), facts FROM entities JOIN (
+               SELECT entity_id, count(*) AS facts FROM (
+                   SELECT fact_id FROM hs_facts WHERE trust_score >= ? ORDER BY fact_id DESC LIMIT ?
+               ) CROSS JOIN fact_entities USING (fact_id) GROUP BY entity_id
+           ) USING (entity_id) ORDER BY facts DESC, entity_id LIMIT ?""",
+        (min_trust, newest, limit),
+    )
+    return dict(rows)
+
+
+def about_the_user(db: Db, min_trust: float, limit: int) -> list[int]:
+    """Stated preferences first, then what is said of "the user" or in the first person."""
+    return column(
+        db,
+        f"""SELECT fact_id FROM {_WITH_DATES} WHERE trust_score >= ? AND (category = 'user_pref'
+                OR content LIKE 'user%' OR content LIKE 'the user%' OR content LIKE 'I %' OR content LIKE 'my %')
+            ORDER BY category = 'user_pref' DESC, trust_score DESC, retrieval_count DESC, fact_id DESC LIMIT ?""",
+        min_trust,
+        limit,
+    )
+
+
+def low_trust(db: Db, min_trust: float, limit: int = -1) -> list[Fact]:
+    query = "SELECT * FROM hs_facts WHERE trust_score < ? ORDER BY trust_score LIMIT ?"
+    return [Fact(*row) for row in db.execute(query, (min_trust, limit))]
+
+
+def long_unused(db: Db, limit: int) -> list[Fact]:
+    return [
+        Fact(*row)
+        for row in db.execute(
+            f"SELECT f.* FROM {_WITH_DATES} WHERE {_UNUSED} ORDER BY stated LIMIT ?", (limit,)
+        )
+    ]
+
+
+def long_unused_count(db: Db) -> int:
+    return int(value(db, f"SELECT count(*) FROM {_WITH_DATES} WHERE {_UNUSED}"))

@@ -1,0 +1,1 @@
+"""Reading text. Everything here is pure: no store and no clock."""

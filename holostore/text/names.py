@@ -1,0 +1,222 @@
+"""Find the people, products, hosts and addresses that a sentence names."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .. import lexicon
+from .dates import MONTHS, WEEKDAYS
+from .function_words import AUXILIARIES, DETERMINERS, NEGATIONS, POSSESSIVES, TITLES
+from .words import UNKNOWN_ZIPF, Word, name_key, words
+
+_NEVER_NAMES = frozenset(
+    [*MONTHS, *WEEKDAYS, *(day + "s" for day in WEEKDAYS), "user", "users", "e.g", "i.e"]
+)
+_JOINERS = frozenset("of de del da di van von der la le bin al &".split())
+_NAMING = frozenset("called named hostname aka alias nicknamed".split())
+_SENTENCE_BREAKS = frozenset('.!?:;"(—–-*>')
+_BEFORE_A_VERB = AUXILIARIES | NEGATIONS | {"now", "still", "also", "only", "always"}
+_RARE_ZIPF = 3.8
+_MAX_WORDS = 7
+# Scripts without capitals show a name by katakana or by a form of address.
+_UNSPACED_NAME = "[\u30a1-\u30fa\u30fc]{3,20}|[\u3400-\u9fff]{1,3}(?=さん|様|先生|医生|醫生|老师|老師|女士)|^[\uac00-\ud7a3]{2,3}(?=씨|님)"
+
+
+class Mention(NamedTuple):
+    name: str
+    key: str  # shared by all its spellings
+    sure: bool  # if not, it counts only where another fact makes it an entity
+
+
+def is_distinctive(word: Word) -> bool:
+    """Whether it is no everyday dictionary word."""
+    return bool(word.flags & (lexicon.NAME | lexicon.MEDICINE)) or word.zipf == UNKNOWN_ZIPF
+
+
+def mentions(found: Sequence[Word]) -> list[Mention]:
+    """The names in a text, in order. The first is usually its subject."""
+    [edge] = words(".")
+    text = [edge, *found, edge, edge]
+    unknown = sum(word.zipf == UNKNOWN_ZIPF and word.text.isalpha() and word.text.islower() for word in found)
+    english = unknown * 4 <= len(found) and not any(w.plain > "ɏ" and w.spelling for w in found)
+    by_key: dict[str, Mention] = {}
+    at = 1
+    while at <= len(found):
+        word, end, new = text[at], at + 1, []
+        if not word.term:
+            if word.parts:
+                new = [Mention(name, name_key(name), True) for name in re.findall(_UNSPACED_NAME, word.text)]
+        elif word.plain not in _NEVER_NAMES and word.plain not in TITLES:
+            end, new = _capitalised(text, at, english) or _lower_case(text, at, english)
+        for mention in new:
+            if mention.sure or mention.key not in by_key:
+                by_key[mention.key] = mention
+        at = end
+    return [mention for mention in by_key.values() if len(mention.key) > 1]
+
+
+def aliases(found: Sequence[Word]) -> list[tuple[str, str]]:
+    """Pairs of names for one thing: "the NAS, hostname badger", "Robert (aka Bob)", "the desktop, stoat,"."""
+    pairs = []
+    plain = ["", *(word.plain for word in found), ".", "."]
+    for at, word in enumerate(found):
+        if word.plain in _NAMING or (word.plain == "as" and plain[at] == "known"):
+            first, second = _phrase_before(found, at), _phrase_after(found, at + 1)
+        elif word.plain in ",(" and plain[at + 3] in ",)" and plain[at + 4] not in ("and", "or"):
+            first, second = _phrase_before(found, at), _phrase_after(found, at + 1)
+            if not (first and second and _is_definite(found, first, at) and _could_be_name(second[0])):
+                continue
+        else:
+            continue
+        if first and second and name_key(_written(first)) != name_key(_written(second)):
+            pairs.append((_written(first), _written(second)))
+    return pairs
+
+
+def _capitalised(text: list[Word], at: int, english: bool) -> tuple[int, list[Mention]] | None:
+    """The name that starts here and shows itself by capitals or digits, and where it ends."""
+    word, before = text[at], text[at - 1]
+    if not _stands_out(word):
+        return None
+    end = at + 1
+    while end - at < _MAX_WORDS and not _is_address(word):
+        linked = text[end].plain in _JOINERS or (text[end].plain == "." and len(text[end - 1].text) == 1)
+        following = text[end + linked]
+        if not _is_capitalised(following) or (linked and _is_generic(text[end - 1])) or word.text.islower():
+            break
+        end += 1 + linked
+    if text[end].text.replace(".", "", 1).isdigit() and (not text[end + 1].term or _is_verb(text[end + 1])):
+        end += not word.text.islower()
+    name = text[at:end]
+    opens = before.plain in _SENTENCE_BREAKS and text[at - 2].plain not in TITLES and word.text.istitle()
+    if opens and word.text.isalpha() and not (english and is_distinctive(word)):
+        if (
+            len(name) > 1
+            and (word.flags & lexicon.PAST or name[1].plain in _JOINERS)
+            and not _is_verb(text[end])
+        ):
+            return at + 1, []
+        if len(name) == 1:
+            return None if english else (end, [_mention(name, False)])
+    if len(name) == 1 and _is_generic(word):
+        # "the NAS" is one thing; RAM, GB and "the USB stick" are not.
+        definite = before.plain == "the" or before.plain in POSSESSIVES or before.plain in _SENTENCE_BREAKS
+        return end, [_mention(name, True)] if definite and (not text[end].term or _is_verb(text[end])) else []
+    short = [_mention(name[:1], False)] if len(name) > 1 and is_distinctive(word) else []
+    return end, [_mention(name, True), *short]
+
+
+def _lower_case(text: list[Word], at: int, english: bool) -> tuple[int, list[Mention]]:
+    """A name that only its rarity or its place in the sentence shows."""
+    word, before = text[at], text[at - 1]
+    if not word.text[0].isalpha():
+        return at + 1, []
+    if not english:
+        return at + 1, [_mention([word], False)]
+    quoted = before.plain == '"' == text[at + 1].plain
+    if before.plain in _NAMING or quoted or (is_distinctive(word) and not word.parts):
+        return at + 1, [_mention([word], True)]
+    if _is_verb(word) and not _is_verb(text[at + 1]):
+        return at + 1, []
+    end = at + 1
+    while _is_plain_noun(text[end]):
+        end += 1
+    # English leaves out the article before a singular noun mostly where it is a name.
+    last = text[end - 1]
+    bare = before.plain not in DETERMINERS and not last.flags & lexicon.INFLECTED and end - at <= 2
+    if not bare or before.text[:1].isdigit() or not (last.flags & lexicon.NOUN or last.zipf < _RARE_ZIPF):
+        return end, []
+    subject = before.plain in _SENTENCE_BREAKS and _is_verb(text[end])
+    return end, [_mention(text[at:end], subject and (word.text.islower() or word.zipf < _RARE_ZIPF))]
+
+
+def _mention(name: Sequence[Word], sure: bool) -> Mention:
+    return Mention(_written(name), "".join([word.spelling for word in name]), sure)
+
+
+def _written(name: Sequence[Word]) -> str:
+    return " ".join([word.text for word in name]).replace(" .", ".")
+
+
+def _stands_out(word: Word) -> bool:
+    if not word.text[0].isalpha():
+        return _is_address(word)
+    return not word.text.islower() or "." in word.text or any(map(str.isdigit, word.text))
+
+
+def _is_address(word: Word) -> bool:
+    return word.text.count(".") == 3 or (len(word.text) == 17 and len(word.term) == 12)
+
+
+def _is_capitalised(word: Word) -> bool:
+    return (
+        word.text[0].isupper()
+        and word.plain not in _NEVER_NAMES
+        and (word.term != "" or word.text.isupper())
+        and word.text != "I"
+    )
+
+
+def _is_generic(word: Word) -> bool:
+    """An abbreviation such as RAM or VMs, as opposed to a name such as IBM."""
+    letters = word.text.removesuffix("s")
+    short = len(letters) <= 2
+    return letters.isalpha() and (letters.isupper() or short) and (short or not is_distinctive(word))
+
+
+def _is_verb(word: Word) -> bool:
+    inflected_verb = word.flags & lexicon.MOSTLY_VERB and word.flags & lexicon.INFLECTED
+    return word.plain in _BEFORE_A_VERB or bool(inflected_verb)
+
+
+def _is_plain_noun(word: Word) -> bool:
+    plain = word.text.isalpha() and word.text.islower() and not is_distinctive(word)
+    return plain and bool(word.flags & lexicon.NOUN) and not _is_verb(word) and word.plain not in _NAMING
+
+
+def _could_be_name(word: Word) -> bool:
+    return word.text[0].isalpha() and (_stands_out(word) or word.zipf < _RARE_ZIPF)
+
+
+def _is_definite(found: Sequence[Word], phrase: Sequence[Word], end: int) -> bool:
+    start = end - len(phrase)
+    return start > 0 and (found[start - 1].plain == "the" or found[start - 1].plain in POSSESSIVES)
+
+
+def _phrase_before(found: Sequence[Word], end: int) -> Sequence[Word]:
+    """The noun phrase that a naming word refers to. "User called Bob" has none."""
+    cue = found[end].plain
+    while end and found[end - 1].plain in (
+        ",",
+        "(",
+        "is",
+        "also",
+        "known",
+        "whose",
+        "has",
+        "with",
+        "the",
+        "'s",
+    ):
+        end -= 1
+    start = end
+    while start and end - start < 3 and found[start - 1].term and not _is_verb(found[start - 1]):
+        start -= 1
+    introduced = start > 0 and found[start - 1].plain in DETERMINERS
+    phrase = found[start:end]
+    if cue in ("called", "named") and not introduced:
+        return ()
+    return () if any(word.plain in _NEVER_NAMES for word in phrase) else phrase
+
+
+def _phrase_after(found: Sequence[Word], start: int) -> Sequence[Word]:
+    while start < len(found) and found[start].plain in (":", '"', "'", "is"):
+        start += 1
+    if start == len(found) or not found[start].term:
+        return ()
+    end = start + 1
+    while (
+        end < len(found) and end - start < 3 and _is_capitalised(found[start]) and _is_capitalised(found[end])
+    ):
+        end += 1
+    return found[start:end]

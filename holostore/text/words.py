@@ -1,0 +1,123 @@
+"""Split text into words, and give each the terms under which it is indexed and searched."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from .. import lexicon
+from . import scripts
+from .function_words import ARTICLES, FUNCTION_WORDS, TITLES
+
+MAX_TERM = 64
+UNKNOWN_ZIPF = 1.5
+
+_LETTERS = "(?:[^\\W_]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0eff])"
+_TOKEN = re.compile(
+    r"[0-9a-fA-F]{2}(?:[:-][0-9a-fA-F]{2}){5}\b"  # a MAC address
+    r"|\d\d?:\d\d(?!\d)"  # a time of day
+    r"|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)"  # 68,000
+    r"|'(?:s|m|re|ve|ll|d)\b"
+    r"|(?:[ldjncmtLJC]|qu|[dn]ell|all)'(?=\w\w)"  # l'imprimante
+    rf"|{_LETTERS}+(?:(?:[-_.]|'(?!(?:s|m|re|ve|ll|d)\b)){_LETTERS}+)*(?:\+\+|#(?!\w))?"
+    r"|\S"
+)
+_PIECE = re.compile(r"\d+(?:\.\d+)*|[^-_.'\d]+")
+_PLAIN_LETTERS = str.maketrans("łøđıæœ", "lodiee") | dict.fromkeys(range(0x300, 0x370))
+_BEFORE_A_NAME = ARTICLES | TITLES | {"my", "our"}
+_PLAIN_MARKS = str.maketrans("’‘‐‑", "''--")
+
+
+class Word(NamedTuple):
+    """A word, number, identifier or punctuation mark."""
+
+    text: str  # as written
+    plain: str  # without case and accents
+    term: str  # shared by its forms and spellings; empty for punctuation, function words and unspaced runs
+    parts: tuple[str, ...]  # the terms of its pieces: "pve" and "1" in pve-01
+    zipf: float  # how common it is in English, from 1 to 7
+    flags: int  # the lexicon's, or 0 for a word that it lacks
+    spelling: str  # shared by the ways to write it as a name; empty for punctuation
+
+
+def fold(text: str) -> str:
+    """Text without case and accents."""
+    if text.isascii():
+        return text.lower()
+    bare = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN_LETTERS)
+    return unicodedata.normalize("NFC", bare)
+
+
+def words(text: str) -> list[Word]:
+    if not text.isascii():
+        text = scripts.set_apart(text.translate(_PLAIN_MARKS))
+    return [_word(token[:MAX_TERM]) for token in _TOKEN.findall(text)]
+
+
+def terms(found: Iterable[Word]) -> list[str]:
+    """Every term of these words, once, in order."""
+    every = []
+    for word in found:
+        if word.term:
+            every.append(word.term)
+        every += word.parts
+    return list(dict.fromkeys(every))
+
+
+def name_words(name: str) -> list[Word]:
+    """The words of a name, without punctuation and without a leading "the" or "Dr"."""
+    spelled = [word for word in words(name[:200]) if word.spelling]
+    return spelled[1:] if len(spelled) > 1 and spelled[0].plain in _BEFORE_A_NAME else spelled
+
+
+@lru_cache(maxsize=1024)
+def name_key(name: str) -> str:
+    """What all spellings of a name share: Garden Cam, garden-cam and the GardenCam have one key."""
+    return "".join([word.spelling for word in name_words(name)])
+
+
+@lru_cache(maxsize=20_000)
+def _word(text: str) -> Word:
+    plain = fold(text)
+    if plain in FUNCTION_WORDS or not text[0].isalnum():
+        return Word(text, plain, "", (), 7.0, 0, plain if text[0].isalnum() else "")
+    if scripts.is_unspaced(plain):
+        return Word(text, plain, "", scripts.pieces(plain), UNKNOWN_ZIPF, 0, plain)
+    joined, pieces = _spelling(plain)
+    parts = tuple(_stem(piece) for piece in pieces if piece not in FUNCTION_WORDS)
+    if known := lexicon.lookup(joined):
+        return Word(text, plain, known.stem, parts, known.zipf, known.flags, joined)
+    term = _stem(joined)
+    # Names decline in Russian, but Tobias is not the plural of Tobia.
+    return Word(text, plain, term, parts, UNKNOWN_ZIPF, 0, joined if joined.isascii() else term)
+
+
+def _spelling(plain: str) -> tuple[str, list[str]]:
+    """One spelling for all the ways to write an identifier, and its pieces if it has several."""
+    if plain.isalpha():
+        return plain, []
+    bare = re.sub(r"[^\w.+#]|_", "", plain)
+    if re.fullmatch(r"(?!\d+$)[0-9a-f]{12}", digits := bare.replace(".", "")) or plain.count(":") == 5:
+        return digits, []
+    if ":" in plain:
+        return plain.lstrip("0").rjust(4, "0"), []
+    pieces = [
+        piece.lstrip("0") or "0" if piece.isdigit() else re.sub(r"[^\w.+#]", "", piece)
+        for piece in _PIECE.findall(plain.replace(",", ""))
+    ]
+    # Between two numbers the mark matters: 1-12 is not 11-2.
+    joined = "".join(
+        f".{piece}" if piece[:1].isdigit() and before[-1:].isdigit() else piece
+        for before, piece in zip(["", *pieces], pieces, strict=False)
+    )
+    return joined, [piece for piece in pieces if piece] if len(pieces) > 1 else []
+
+
+def _stem(plain: str) -> str:
+    if known := lexicon.lookup(plain):
+        return known.stem
+    if "а" <= plain[-1:] <= "ї":
+        return scripts.without_ending(plain)
+    is_plural = len(plain) > 4 and plain.isalpha() and plain[-1] == "s" and plain[-2] not in "sui"
+    return _stem(plain[:-1]) if is_plural else plain

@@ -1,0 +1,123 @@
+"""Bring a store's index up to date before it is read, without keeping a turn waiting."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from . import lexicon
+from .errors import DamagedError, StoreError
+from .storage import changes, erasure, health, index, migrations, overview
+from .storage.connection import PATIENCE, Database
+from .storage.sql import Db
+
+INDEX_RULES = 1  # raise it when terms, marks or claims change, and every store reindexes itself
+_BATCH = 1000
+_QUICK_BATCH = 200
+
+
+class Indexer:
+    def __init__(self, database: Database, *, notes: bool = False) -> None:
+        self._database = database
+        self._notes = notes
+        self._worker: threading.Thread | None = None
+        self._stopping = False
+        self.backlog = 0  # changes that the last read could not see
+        self.progress: Callable[[int], None] | None = None  # told how many facts are left
+
+    def open(self) -> None:
+        with self._database.read() as db:
+            scrub_due = erasure.is_scrub_due(db)
+        if scrub_due:
+            self.scrub(0)
+
+    def scrub(self, patience: float) -> bool:
+        """Finish an erasure, if the disk and other programs allow it now."""
+        with suppress(StoreError), self._database.borrowed(patience) as db:
+            return erasure.scrub(db)
+        return False
+
+    def settle(self, patience: float) -> None:
+        """Bring history and facts_fts up to date with the shell's edits, and leave indexing for later."""
+        with self._database.read(patience) as db:
+            if not changes.are_queued(db):
+                return
+        with self._database.write(patience) as db:
+            changes.settle(db)
+
+    @contextmanager
+    def reading(self, wait: float | None, patience: float = PATIENCE) -> Iterator[Db]:
+        """A read of the index, brought up to date if that is possible within `wait` seconds, or at all."""
+        with self._database.read(patience) as db:
+            self.backlog = 0
+            if not self.is_behind(db):
+                yield db
+                return
+            backlog = index.backlog(db) if index.built_by(db) == _version() else overview.fact_count(db)
+        try:
+            if wait is None:
+                self.catch_up()
+            else:
+                self._catch_up_within(wait, backlog)
+        except DamagedError:
+            raise
+        except StoreError:
+            pass  # locked, read-only or full: the index as it stands is better than no answer
+        with self._database.read(patience) as db:
+            self.backlog = index.backlog(db)
+            yield db
+
+    def is_behind(self, db: Db) -> bool:
+        return changes.is_behind(db, _version())
+
+    def index_changes(self, db: Db, limit: int = _BATCH) -> None:
+        """Inside a write transaction."""
+        from .indexing import index_changes  # slow to import, and most searches have nothing to index
+
+        if index.built_by(db) != _version():
+            index.start_over(db, _version())
+        index_changes(db, limit, notes=self._notes)
+
+    def catch_up(self, patience: float = PATIENCE) -> None:
+        """Index all that waits, in batches between which other writers get their turn."""
+        while not self._stopping:
+            with self._database.write(patience) as db:
+                self.index_changes(db)
+                left = index.backlog(db)
+            if self.progress:
+                self.progress(left)
+            if not left:
+                return
+            time.sleep(0.015)
+
+    def _catch_up_within(self, seconds: float, backlog: int) -> None:
+        """Index a few changes now. Leave many to a thread, and wait for it only so long."""
+        worker = self._worker
+        if not (worker and worker.is_alive()):
+            if backlog <= _QUICK_BATCH:
+                return self.catch_up(min(seconds / 2, 1.0))
+            worker = self._worker = threading.Thread(target=self._work, name="holostore-index", daemon=True)
+            worker.start()
+        return worker.join(seconds)
+
+    def rebuild(self) -> bool:
+        """Drop the index, to be built again when next needed, unless the facts themselves are damaged."""
+        with self._database.write() as db:
+            if health.damage(db):
+                return False
+            migrations.drop_index(db)
+        self._database.forget_connections()
+        return True
+
+    def stop(self) -> None:
+        self._stopping = True
+        if self._worker:
+            self._worker.join()
+
+    def _work(self) -> None:
+        with suppress(StoreError):  # the next read starts it again, and meets the same error in the open
+            self.catch_up()
+
+
+def _version() -> str:
+    return f"{INDEX_RULES} {lexicon.version()}"

@@ -1,0 +1,215 @@
+-- The schema of memory_store.db, in format 1 (see PRAGMA user_version).
+-- Every statement can be run again, and holostore does so when an object is missing.
+-- It needs SQLite 3.34 with FTS5. Dates are UTC, written YYYY-MM-DD HH:MM:SS.
+
+---------------------------------------------------------------------------------------------
+-- Yours to read and edit. These tables have holographic's columns, so it can open the file too.
+---------------------------------------------------------------------------------------------
+
+-- Exactly the current facts. An UPDATE or DELETE leaves the old text in hs_history.
+CREATE TABLE IF NOT EXISTS facts (
+    fact_id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    content         TEXT NOT NULL UNIQUE,
+    category        TEXT DEFAULT 'general',
+    tags            TEXT DEFAULT '',          -- comma-separated
+    trust_score     REAL DEFAULT 0.5,         -- 0 to 1
+    retrieval_count INTEGER DEFAULT 0,
+    helpful_count   INTEGER DEFAULT 0,
+    created_at      TIMESTAMP DEFAULT CURRENT_TIMESTAMP,
+    updated_at      TIMESTAMP DEFAULT CURRENT_TIMESTAMP,
+    hrr_vector      BLOB                      -- holographic's; holostore does not read it
+);
+CREATE INDEX IF NOT EXISTS idx_facts_trust ON facts (trust_score DESC);
+CREATE INDEX IF NOT EXISTS idx_facts_category ON facts (category);
+
+-- The people, hosts and products that facts name. An entity goes when its last fact does.
+CREATE TABLE IF NOT EXISTS entities (
+    entity_id   INTEGER PRIMARY KEY AUTOINCREMENT,
+    name        TEXT NOT NULL,
+    entity_type TEXT DEFAULT 'unknown',
+    aliases     TEXT DEFAULT '',              -- other names that you give it, comma-separated
+    created_at  TIMESTAMP DEFAULT CURRENT_TIMESTAMP
+);
+CREATE INDEX IF NOT EXISTS idx_entities_name ON entities (name);
+CREATE INDEX IF NOT EXISTS hs_entities_with_aliases ON entities (aliases) WHERE aliases != '';
+
+-- Which fact names which entity. A link that you add stays.
+CREATE TABLE IF NOT EXISTS fact_entities (
+    fact_id   INTEGER REFERENCES facts (fact_id),
+    entity_id INTEGER REFERENCES entities (entity_id),
+    PRIMARY KEY (fact_id, entity_id)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS hs_facts_by_entity ON fact_entities (entity_id, fact_id);
+
+-- For MATCH in the shell. It catches up with shell edits when holostore next runs.
+CREATE VIRTUAL TABLE IF NOT EXISTS facts_fts USING fts5(content, tags, content=facts, content_rowid=fact_id);
+
+---------------------------------------------------------------------------------------------
+-- holostore's records. They cannot be rebuilt from facts.
+---------------------------------------------------------------------------------------------
+
+-- Wordings that are no longer current, each with its row as it stood.
+CREATE TABLE IF NOT EXISTS hs_history (
+    version_id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    fact_id         INTEGER NOT NULL,         -- the fact whose history this is
+    former_id       INTEGER NOT NULL,         -- its id at the time; differs after `replaces`
+    event           TEXT NOT NULL,            -- updated, replaced or retired
+    content         TEXT NOT NULL,
+    category        TEXT,
+    tags            TEXT,
+    trust_score     REAL,
+    retrieval_count INTEGER,
+    helpful_count   INTEGER,
+    created_at      TIMESTAMP,
+    ended_at        TIMESTAMP NOT NULL
+);
+CREATE INDEX IF NOT EXISTS hs_history_by_fact ON hs_history (fact_id);
+
+CREATE TABLE IF NOT EXISTS hs_ratings (
+    fact_id  INTEGER NOT NULL,
+    rating   TEXT NOT NULL,                   -- helpful or unhelpful
+    rated_at TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+CREATE INDEX IF NOT EXISTS hs_ratings_by_fact ON hs_ratings (fact_id);
+
+-- Where a fact came from: a Hermes platform, the command line, MEMORY.md, an import...
+CREATE TABLE IF NOT EXISTS hs_sources (fact_id INTEGER PRIMARY KEY, source TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS hs_sources_by_name ON hs_sources (source);
+
+-- Pairs that the user has said are no conflict, in either order.
+CREATE TABLE IF NOT EXISTS hs_dismissed (
+    fact_id  INTEGER NOT NULL,
+    other_id INTEGER NOT NULL,
+    PRIMARY KEY (fact_id, other_id)
+) WITHOUT ROWID;
+
+-- Captured sentences that wait for `review`. They are never recalled.
+CREATE TABLE IF NOT EXISTS hs_inbox (
+    inbox_id   INTEGER PRIMARY KEY AUTOINCREMENT,
+    content    TEXT NOT NULL UNIQUE,
+    created_at TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+
+-- Digests of erased facts and rejected sentences, so that neither comes back by itself.
+CREATE TABLE IF NOT EXISTS hs_unwanted (digest TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- The entries last seen in MEMORY.md and USER.md.
+CREATE TABLE IF NOT EXISTS hs_mirror (
+    file    TEXT NOT NULL,
+    digest  TEXT NOT NULL,
+    fact_id INTEGER,                          -- the fact made from it; NULL where it is not the mirror's
+    PRIMARY KEY (file, digest)
+) WITHOUT ROWID;
+
+-- Single values: the version of the index, the backups made, an erasure still to be finished.
+-- The notes cache, a second file with this schema, keeps its folders and file dates here.
+CREATE TABLE IF NOT EXISTS hs_meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+-- facts as holostore reads it, whatever was typed into it.
+CREATE VIEW IF NOT EXISTS hs_facts AS
+SELECT fact_id,
+       CAST(content AS TEXT) AS content,
+       coalesce(CAST(category AS TEXT), 'general') AS category,
+       coalesce(CAST(tags AS TEXT), '') AS tags,
+       CASE typeof(trust_score) WHEN 'real' THEN max(0.0, min(1.0, trust_score)) ELSE 0.5 END AS trust_score,
+       coalesce(CAST(retrieval_count AS INTEGER), 0) AS retrieval_count,
+       coalesce(CAST(helpful_count AS INTEGER), 0) AS helpful_count,
+       coalesce(CAST(created_at AS TEXT), '') AS created_at,
+       coalesce(CAST(updated_at AS TEXT), '') AS updated_at
+FROM facts;
+
+---------------------------------------------------------------------------------------------
+-- The change queue. The triggers are plain SQL, so they work in every shell; some shells refuse
+-- a trigger that writes to FTS5. holostore works the queue off before it answers.
+---------------------------------------------------------------------------------------------
+
+-- A row as it stood before a change; content is NULL where there was none. The table has no
+-- key, since OR REPLACE and OR IGNORE on a statement also apply inside its triggers.
+CREATE TABLE IF NOT EXISTS hs_changes (
+    fact_id, content, category, tags, trust_score, retrieval_count, helpful_count, created_at,
+    changed_at DEFAULT CURRENT_TIMESTAMP
+);
+
+-- OR REPLACE deletes rows without firing a delete trigger, so those in its way are noted first.
+CREATE TRIGGER IF NOT EXISTS hs_before_insert BEFORE INSERT ON facts BEGIN
+    INSERT INTO hs_changes
+    SELECT fact_id, content, category, tags, trust_score, retrieval_count, helpful_count, created_at,
+           CURRENT_TIMESTAMP
+    FROM facts WHERE fact_id = new.fact_id OR content = new.content;
+END;
+
+CREATE TRIGGER IF NOT EXISTS hs_after_insert AFTER INSERT ON facts BEGIN
+    INSERT INTO hs_changes (fact_id) VALUES (new.fact_id);
+END;
+
+CREATE TRIGGER IF NOT EXISTS hs_before_update BEFORE UPDATE ON facts
+WHEN (old.fact_id, old.content, old.tags, old.category, old.created_at)
+     IS NOT (new.fact_id, new.content, new.tags, new.category, new.created_at)
+BEGIN
+    INSERT INTO hs_changes
+    SELECT fact_id, content, category, tags, trust_score, retrieval_count, helpful_count, created_at,
+           CURRENT_TIMESTAMP
+    FROM facts WHERE fact_id IN (old.fact_id, new.fact_id) OR content = new.content;
+END;
+
+CREATE TRIGGER IF NOT EXISTS hs_after_renumber AFTER UPDATE ON facts WHEN old.fact_id != new.fact_id BEGIN
+    INSERT INTO hs_changes (fact_id) VALUES (new.fact_id);
+END;
+
+CREATE TRIGGER IF NOT EXISTS hs_after_delete AFTER DELETE ON facts BEGIN
+    INSERT INTO hs_changes
+    VALUES (old.fact_id, old.content, old.category, old.tags, old.trust_score, old.retrieval_count,
+            old.helpful_count, old.created_at, CURRENT_TIMESTAMP);
+END;
+
+---------------------------------------------------------------------------------------------
+-- The index. All of it is derived from facts, and `holostore doctor --fix` rebuilds it.
+---------------------------------------------------------------------------------------------
+
+-- Facts that are still to be indexed.
+CREATE TABLE IF NOT EXISTS hs_pending (fact_id INTEGER PRIMARY KEY);
+
+CREATE TABLE IF NOT EXISTS hs_index (
+    fact_id INTEGER PRIMARY KEY,
+    stated  INTEGER NOT NULL,                 -- when it got this wording, in Unix time; 0 if unknown
+    terms   TEXT NOT NULL,                    -- stems of its text and tags
+    marks   TEXT NOT NULL,                    -- =name, ^subject, @month, and ! for a standing preference
+    vector  BLOB NOT NULL,                    -- its meaning, from the lexicon
+    claims  BLOB NOT NULL                     -- its keys in hs_claims
+);
+
+-- The facts under each term and mark.
+CREATE VIRTUAL TABLE IF NOT EXISTS hs_search
+USING fts5(terms, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '.:+#=^@!'");
+
+-- How many facts hold each term. The empty term counts all facts.
+CREATE TABLE IF NOT EXISTS hs_terms (term TEXT PRIMARY KEY, facts INTEGER NOT NULL) WITHOUT ROWID;
+
+-- The one key that all spellings of an entity's name share.
+CREATE TABLE IF NOT EXISTS hs_names (entity_id INTEGER PRIMARY KEY, key TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS hs_names_by_key ON hs_names (key);
+
+-- Two names that a fact gives to one thing, stored both ways round.
+CREATE TABLE IF NOT EXISTS hs_aliases (
+    key     TEXT NOT NULL,
+    other   TEXT NOT NULL,                    -- as written
+    fact_id INTEGER NOT NULL,
+    PRIMARY KEY (key, other, fact_id)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS hs_aliases_by_fact ON hs_aliases (fact_id);
+
+-- Facts are compared for conflicts only where they share a key here.
+CREATE TABLE IF NOT EXISTS hs_claims (
+    key     INTEGER NOT NULL,
+    fact_id INTEGER NOT NULL,
+    PRIMARY KEY (key, fact_id)
+) WITHOUT ROWID;
+
+-- Suspected conflicts, with what differs. An empty difference means that both say the same.
+CREATE TABLE IF NOT EXISTS hs_pairs (
+    newer_id   INTEGER NOT NULL,
+    older_id   INTEGER NOT NULL,
+    difference TEXT NOT NULL,
+    PRIMARY KEY (newer_id, older_id)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS hs_pairs_by_older ON hs_pairs (older_id);
