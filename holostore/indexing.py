@@ -12,7 +12,7 @@ from .storage import changes, entities, facts, history, index, pairs
 from .storage.sql import Db
 from .text import names
 from .text.dates import moment_of, month_marks
-from .text.function_words import STANDING
+from .text.kinds import RULE, kinds_in
 from .text.words import name_key, terms, words
 
 _MAX_TEXT = 50_000  # only adopted facts can be longer, and the rest of one is not searchable
@@ -56,12 +56,11 @@ def _add(db: Db, new: Sequence[Fact], notes: bool) -> None:
         if not notes:
             mentions[fact.fact_id] = named = names.mentions(text)
             marks += [f"={mention.key}" for mention in named] + [f"^{first.key}" for first in named[:1]]
-            if fact.category == "user_pref" or not STANDING.isdisjoint([word.plain for word in text]):
-                marks.append("!")
             for pair in names.aliases(text):
                 aliases += [(name_key(a), b, fact.fact_id) for a, b in (pair, pair[::-1])]
             keys.extend({crc32(key.encode(errors="replace")) >> 1 for key in _claim(fact.content).keys})
         found = terms(text + words(fact.tags[:_MAX_TEXT]))
+        found += {*kinds_in(text), *[RULE] * (fact.category == "user_pref")}
         entry = Entry(fact.fact_id, stated, " ".join(found), " ".join(marks), lexicon.embed(found), 0.0)
         entries.append((entry, keys))
     index.add(db, [(entry, keys.tobytes()) for entry, keys in entries])

@@ -26,9 +26,13 @@ def find(
 ) -> list[Hit]:
     """The best facts; if `gated`, only those good enough to be shown unasked."""
     search = Search(db, question, filters, half_life_days)
-    best = [scored for scored in search.best(count) if scored.score >= _LEAST_SCORE * scored.factor]
+    best = [
+        scored
+        for scored in search.best(2 * count if gated else count)
+        if scored.score >= _LEAST_SCORE * scored.factor
+    ]
     if gated:
-        best = helpful(search.ranker, best)
+        best = helpful(search.ranker, best, count)
     rows = facts.by_id(db, [scored.entry.fact_id for scored in best])
     earlier = history.versions(db, rows) if question.about_past else []
     return [

@@ -7,12 +7,12 @@ from ..storage import index
 from ..storage.sql import Db
 from .concepts import Query
 
-POSTINGS = 1200  # facts read from the index for one question, rarest terms first
+POSTINGS = 800  # facts read from the index for one question, rarest terms first
 _COMMON_PAIRS = 3
 _NEWEST = 60
 
 
-def likeliest_first(db: Db, query: Query, marks: Sequence[str], *, bounded: bool) -> list[int]:
+def likeliest_first(db: Db, query: Query, marks: Sequence[str], bounded: bool) -> list[int]:
     """Facts that hold some of the query, by how much. `marks` are those of the period asked about."""
     counts = query.frequencies
     worth: dict[str, float] = {}
@@ -31,16 +31,16 @@ def likeliest_first(db: Db, query: Query, marks: Sequence[str], *, bounded: bool
     # Terms too common to read are still telling where two of them meet.
     common = sorted(common, key=worth.__getitem__, reverse=True)[:_COMMON_PAIRS]
     for pair in combinations(common, 2):
-        both = index.holding(db, *([term] for term in pair), limit=_NEWEST)
+        both = index.holding(db, *([term] for term in pair), newest=_NEWEST)
         for term in pair:
             postings[term] = postings.get(term, []) + both
     for term in common[:1]:
-        postings[term] = postings.get(term, []) + index.holding(db, [term], limit=_NEWEST)
+        postings[term] = postings.get(term, []) + index.holding(db, [term], newest=_NEWEST)
 
     totals: dict[int, float] = {}
     if marks:
         share = max(worth.values(), default=1.0) / 2
-        totals = dict.fromkeys(index.holding(db, marks, limit=_NEWEST * 4 if bounded else -1), share)
+        totals = dict.fromkeys(index.holding(db, marks, newest=_NEWEST * 4 if bounded else -1), share)
     for concept in query.concepts:
         best: dict[int, float] = {}
         for term in sorted(concept.gains.keys() & postings, key=concept.gains.__getitem__):

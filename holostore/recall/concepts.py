@@ -8,12 +8,13 @@ from ..aliases import other_names
 from ..storage import index
 from ..storage.sql import Db
 from ..text import spelling
+from ..text.kinds import asked_by
 from ..text.words import UNKNOWN_ZIPF, Word, words
 from .question import Question
 
-RELATED = 0.9  # what a related word is worth, times its strength
-RELATED_POWER = 1.0
-RELATED_PER_WORD = 10
+RELATED = 0.8  # what a related word is worth, times its strength
+RELATED_PER_WORD = 8
+KIND = 0.7
 PART = 0.5  # "pve" alone, where the store has the pve-01 that was asked for
 ALIAS = 0.8
 PASTED = 0.6  # all the pasted words together, against the question's own
@@ -39,7 +40,10 @@ class Query(NamedTuple):
 
 def build_query(db: Db, question: Question, min_trust: float) -> Query:
     own = question.words
-    related = {word.term: lexicon.related(word.term) for word in own}
+    related = {
+        word.term: (*((kind, KIND) for kind in asked_by(word.term)), *lexicon.related(word.term))
+        for word in own
+    }
     # "pi hole" for Pi-hole, "docker 02" for docker-02.
     joined = [a.spelling + b.spelling for a, b in zip(own, own[1:], strict=False)]
     wanted = {"", *joined, *(word.term for word in question.background)}
@@ -54,11 +58,7 @@ def build_query(db: Db, question: Question, min_trust: float) -> Query:
     concepts = []
     for at, word in enumerate(own):
         pairs = joined[max(0, at - 1) : at + 1]
-        shares = [
-            (term, RELATED * strength**RELATED_POWER)
-            for term, strength in related[word.term]
-            if term in counts
-        ]
+        shares = [(term, RELATED * strength) for term, strength in related[word.term] if term in counts]
         shares = shares[:RELATED_PER_WORD] + [(pair, 1.0) for pair in pairs if pair in counts]
         shares += [(other.term, ALIAS) for key in (word.spelling, *pairs) for other in aliases.get(key, ())]
         if word.term not in counts and _may_be_misspelt(word):

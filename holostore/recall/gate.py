@@ -1,7 +1,157 @@
 """Decide which of the best facts are good enough to be shown unasked."""
 
+from collections.abc import Sequence
+from math import log10
+from operator import mul
+from typing import NamedTuple
+
+from .. import lexicon
+from ..text.words import UNKNOWN_ZIPF, Word
+from .concepts import rarity
 from .ranking import Ranker, Scored
 
+LEAST_ODDS = -0.5  # below even, since a marked, dated line costs less than a forgotten allergy
+LEAST_SHARE = 0.5  # of the best score, for the facts after the first
+LEAST_OWN_SHARE = 0.25
+_HELD = 0.6  # a fact that earns this much of a word holds it, and not just a related word
+_EVERYDAY_ZIPF = 5.3
 
-def helpful(ranker: Ranker, best: list[Scored]) -> list[Scored]:
-    return [scored for scored in best if scored.score > 0.5]
+
+class Evidence(NamedTuple):
+    """What tells a message that memory helps with from one that merely shares a word with a fact."""
+
+    always: float
+    words: float  # the share of the message that the best fact holds
+    related: float  # how much it holds through related words
+    meaning: float  # the best cosine
+    two_words: float  # it holds two different words
+    rarest: float  # how uncommon the rarest word that it holds is
+    name: float  # it holds a name or identifier of the message
+    unknown_name: float  # the message names something that no good fact holds
+    pointed_at: float  # it holds a word after "the" or "my"
+    any_such: float  # it holds a word after "a"
+    in_period: float
+    personal: float
+    task: float
+    how_to: float
+    remark: float  # the message neither asks nor orders
+    background: float  # it holds words of a paste or of the turn before
+    foreign: float  # the lexicon cannot speak for this message
+    size: float  # log10 of the number of facts: chance matches grow with it
+
+
+# Log-odds for each. scripts/fit_gate.py fits and cross-validates them.
+WEIGHTS = Evidence(
+    always=-3.6,
+    words=2.8,
+    related=5.2,
+    meaning=3.9,
+    two_words=2.8,
+    rarest=-0.4,
+    name=2.5,
+    unknown_name=-0.7,
+    pointed_at=0.3,
+    any_such=-1.1,
+    in_period=2.0,
+    personal=2.3,
+    task=1.1,
+    how_to=-3.2,
+    remark=-2.2,
+    background=2.3,
+    foreign=2.5,
+    size=-0.5,
+)
+
+
+def helpful(ranker: Ranker, best: Sequence[Scored], count: int) -> list[Scored]:
+    best = [scored for scored in best if not scored.has_rival]
+    if not best:
+        return []
+    leader = lead(best)
+    if (
+        not is_plainly_asked_for(ranker, leader)
+        and sum(map(mul, WEIGHTS, evidence(ranker, best))) < LEAST_ODDS
+    ):
+        return []
+    chosen: list[Scored] = []
+    for scored in best:
+        close = scored.score >= LEAST_SHARE * best[0].score or scored.outdated_by or scored is leader
+        stands = (
+            scored.own + scored.situation >= LEAST_OWN_SHARE * leader.own
+            or scored.source in chosen
+            or scored.lift
+        )
+        if close and stands and not any(_repeats(scored, other) for other in chosen):
+            chosen.append(scored)
+    # A long line of outdated values must not push out facts that hold.
+    crowding = [scored for scored in chosen if scored.outdated_by][1:]
+    return ([scored for scored in chosen if scored not in crowding] + crowding[:2])[:count]
+
+
+def lead(best: Sequence[Scored]) -> Scored:
+    """The fact that answers best by its own words, whatever has been ranked above it."""
+    return max(best, key=lambda scored: scored.own + scored.situation)
+
+
+def is_plainly_asked_for(ranker: Ranker, leader: Scored) -> bool:
+    """One ordinary word is enough where it is all that is asked about: "where is the ladder?"."""
+    question, concepts = ranker.question, ranker.query.concepts
+    own = [(at, concept) for at, concept in enumerate(concepts) if concept.own]
+    return (
+        all(leader.earned.get(at, 0.0) >= _HELD * concept.weight for at, concept in own)
+        and any(c.word.zipf < _EVERYDAY_ZIPF or c.word.term in question.definite for _, c in own)
+        and not (question.indefinite or question.is_remark)
+    )
+
+
+def evidence(ranker: Ranker, best: Sequence[Scored]) -> Evidence:
+    question, query, leader = ranker.question, ranker.query, lead(best)
+    held: set[Word] = set()
+    related = pointed_at = any_such = 0.0
+    background = unknown_name = False
+    for at, (word, weight, _, own) in enumerate(query.concepts):
+        share = leader.earned.get(at, 0.0) / weight
+        if not own:
+            background |= share > 0
+            continue
+        if share >= _HELD:
+            held.add(word if word.term else word._replace(term=str(at // 3)))
+        else:
+            related += share * rarity(word) / (len(word.parts) or 1)
+            unknown_name |= _is_name(word) and all(s.earned.get(at, 0.0) < 0.3 * weight for s in best)
+        pointed_at = max(pointed_at, share * (word.term in question.definite))
+        any_such = max(any_such, share * (word.term in question.indefinite))
+    foreign = not query.vector or not all(word.plain.isascii() for word in question.words)
+    return Evidence(
+        always=1,
+        words=leader.words,
+        related=min(related, 1.0),
+        meaning=max(scored.cosine for scored in best),
+        two_words=len(held) > 1,
+        rarest=max((min(1.0, (7 - word.zipf) / 3) for word in held), default=0.0),
+        name=any(map(_is_name, held)),
+        unknown_name=unknown_name and not foreign,
+        pointed_at=pointed_at,
+        any_such=any_such,
+        in_period=question.period is not None and question.period.holds(leader.entry.stated),
+        personal=question.personal,
+        task=question.is_task,
+        how_to=question.how_to,
+        remark=question.is_remark,
+        background=background,
+        foreign=foreign,
+        size=log10(query.frequencies.get("", 1)),
+    )
+
+
+def _is_name(word: Word) -> bool:
+    rare = word.zipf == UNKNOWN_ZIPF and len(word.term) > 2
+    return rare or bool(word.flags & (lexicon.NAME | lexicon.MEDICINE))
+
+
+def _repeats(scored: Scored, other: Scored) -> bool:
+    """Whether a fact only rewords one that is already chosen."""
+    if scored.outdated_by:
+        return False
+    twins = {scored.restated_by, scored.entry.fact_id} & {other.restated_by, other.entry.fact_id}
+    return bool(twins - {None})

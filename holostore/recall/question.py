@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 from .. import lexicon
 from ..text.dates import Period, period_in
-from ..text.function_words import AUXILIARIES, COURTESIES, FIRST_PERSON, QUESTION_WORDS
+from ..text.function_words import (
+    AUXILIARIES,
+    COURTESIES,
+    DETERMINERS,
+    FIRST_PERSON,
+    FIRST_PERSON_ELSEWHERE,
+    PREPOSITIONS,
+    QUESTION_WORDS,
+)
 from ..text.messages import read_message
 from ..text.words import Word, words
 
@@ -13,10 +21,12 @@ MAX_WORDS = 24
 MAX_BACKGROUND = 60
 
 _POINTING_BACK = frozenset("it its they them their he him his she her that those there one".split())
-_ABOUT_THE_PAST = frozenset(
-    "before previous previously earlier old former formerly originally was were".split()
-)
-_ABOUT_THE_LATEST = frozenset("last latest recent recently lately newest current currently now".split())
+_ABOUT_THE_PAST = frozenset("before previous previously earlier old former formerly originally".split())
+_PAST_TENSE = _ABOUT_THE_PAST | {"did", "was", "were", "had", "first"}
+_LATEST = frozenset("last latest recent recently lately newest".split())
+_ASKING = QUESTION_WORDS | {"?", "？", "¿"}
+_KEYWORD_GLUE = DETERMINERS | PREPOSITIONS | {"and"}
+_PERSONAL = FIRST_PERSON - {"me"} | FIRST_PERSON_ELSEWHERE  # "tell me" says nothing of the subject
 _LEAD_INS = COURTESIES | {"can", "could", "would", "will", "you", "now", "and", "also", "just", ","}
 
 
@@ -28,8 +38,12 @@ class Question(NamedTuple):
     personal: bool  # it says "I", "my" or "we"
     is_task: bool  # it asks for something to be done
     about_past: bool
-    wants_latest: bool
-    points_at: frozenset[str]  # the terms that follow "the" or "my", as things that both sides know
+    wants_latest: bool  # it asks how things stand, not what happened
+    asks_when: bool
+    is_remark: bool  # a sentence that neither asks nor orders; bare keywords are a question
+    how_to: bool  # "how do I...", which general knowledge answers
+    definite: frozenset[str]  # terms after "the" or "my": things that both sides know
+    indefinite: frozenset[str]  # terms after "a": any such thing
 
 
 def read_question(message: str, previous_turn: str, now: datetime) -> Question:
@@ -41,22 +55,31 @@ def read_question(message: str, previous_turn: str, now: datetime) -> Question:
     own = _distinct([word for at, word in enumerate(found) if at not in spent])[-MAX_WORDS:]
     refers_back = plain[:1] == ["and"] or plain[:2] in (["what", "about"], ["how", "about"])
     refers_back |= len(own) <= 3 and not _POINTING_BACK.isdisjoint(present)
-    asks = "?" in present or not QUESTION_WORDS.isdisjoint(present)
+    asks = not _ASKING.isdisjoint(present) or not AUXILIARIES.isdisjoint(plain[:1])
     follows_up = bool(refers_back and asks and not pasted and (quoted or previous_turn))
     background = _distinct(words(quoted or previous_turn if follows_up else pasted))
     asked_terms = {word.term for word in own}
     background = [w for w in background if w.term not in asked_terms and w.term and not w.text[0].isdigit()]
     opening = next((word for word in found if word.plain not in _LEAD_INS), None)
+    is_task = opening is not None and _is_command(opening) and len(own) > 1
     return Question(
         own,
         sorted(background, key=lambda word: word.zipf)[:MAX_BACKGROUND],
         follows_up,
         period,
-        personal=not FIRST_PERSON.isdisjoint(present - {"me"}),
-        is_task=opening is not None and _is_command(opening) and len(own) > 1,
+        personal=not _PERSONAL.isdisjoint(present) or any(mark in asked for mark in "我私"),
+        is_task=is_task,
         about_past=not _ABOUT_THE_PAST.isdisjoint(present) or " used to " in asked.lower(),
-        wants_latest=not _ABOUT_THE_LATEST.isdisjoint(present) and not period,
-        points_at=_pointed_at(found),
+        wants_latest=not period and (present.isdisjoint(_PAST_TENSE) or not present.isdisjoint(_LATEST)),
+        asks_when="when" in present,
+        is_remark=not (asks or is_task)
+        and (
+            "!" in present
+            or any(w.spelling and not w.term and not w.parts and w.plain not in _KEYWORD_GLUE for w in found)
+        ),
+        how_to=" ".join(plain[:3]).startswith(("how do i", "how do you", "how to", "how can i")),
+        definite=_phrases_after(found, ("the", "my", "our", "'s")),
+        indefinite=_phrases_after(found, ("a", "an")),
     )
 
 
@@ -69,10 +92,10 @@ def _is_command(word: Word) -> bool:
     return bool(plain_verb) and word.plain not in AUXILIARIES
 
 
-def _pointed_at(found: list[Word]) -> frozenset[str]:
-    pointed, inside = set(), False
+def _phrases_after(found: list[Word], openers: tuple[str, ...]) -> frozenset[str]:
+    terms, inside = set(), False
     for word in found:
         if word.term and inside:
-            pointed.add(word.term)
-        inside = word.plain in ("the", "my", "our", "'s") or (inside and bool(word.term))
-    return frozenset(pointed)
+            terms.add(word.term)
+        inside = word.plain in openers or (inside and bool(word.term))
+    return frozenset(terms)

@@ -12,11 +12,11 @@ from .concepts import build_query
 from .question import Question
 from .ranking import Ranker, Scored, best_first
 
-POOL = 30  # candidates scored in full
-LEADERS = 3  # the best answers, whose neighbours are scored too
+SPARE = 10  # candidates scored in full, beyond the number of answers wanted
+LEADERS = 2  # the best answers, whose neighbours and links are scored too
 HOPS = 3
-FACTS_PER_LINK = 6
-LINK_LEADERS = 2
+NAMES_PER_HOP = 3
+FACTS_PER_NAME = 6  # the subject of more facts than this is a hub, which would link everything
 
 
 class Search:
@@ -24,26 +24,26 @@ class Search:
         self._db, self._filters = db, filters
         self.ranker = Ranker(question, build_query(db, question, filters.min_trust), half_life_days, time())
         self._found: dict[int, Scored] = {}
+        self._checked: set[int] = set()
 
     def best(self, count: int, *, shortcuts: bool = True) -> list[Scored]:
         """Without `shortcuts` every fact is scored, which shows the benchmark what they cost."""
-        question, found = self.ranker.question, self._found
+        found = self._found
         if shortcuts:
-            self._score_likeliest(max(POOL, count + 10))
+            self._score_likeliest(max(count, SPARE) + SPARE)
         else:
             self._score(index.all_ids(self._db))
         if not found:
             return []
         leaders = best_first(found.values())[:LEADERS]
-        self._score(leader.entry.fact_id + step for leader in leaders for step in (-2, -1, 1, 2))
+        self._score([leader.entry.fact_id + step for leader in leaders for step in (-2, -1, 1, 2)])
         ranking.credit_company(found)
         self._put_newer_first(best_first(found.values())[: count + 5])
-        for leader in best_first(found.values())[:LINK_LEADERS]:
+        for leader in best_first(found.values())[:LEADERS]:
             self._follow_links(leader)
-        best = best_first(found.values())[: count + 5]
-        if question.wants_latest:
-            ranking.prefer_latest(best)
-        self._put_newer_first(best)
+        self._put_newer_first(best_first(found.values())[:count])
+        if self.ranker.question.wants_latest:
+            self.ranker.prefer_latest(best_first(found.values()))
         return best_first(found.values())[:count]
 
     def _score(self, fact_ids: Iterable[int]) -> None:
@@ -54,9 +54,7 @@ class Search:
         period = self.ranker.question.period
         # A filter can reject most of what a bounded read would find.
         bounded = self._filters[1:] == (None, None, None)
-        likeliest = likeliest_first(
-            self._db, self.ranker.query, period.marks() if period else (), bounded=bounded
-        )
+        likeliest = likeliest_first(self._db, self.ranker.query, period.marks() if period else (), bounded)
         start, step = 0, pool
         while start < len(likeliest) and len(self._found) < pool * 0.8:
             self._score(likeliest[start : start + step])
@@ -65,49 +63,53 @@ class Search:
     def _follow_links(self, source: Scored) -> None:
         """From "Sonarr runs on docker-01" to "docker-01 is a VM on pve-01", and on."""
         found = self._found
-        asked = {word.spelling for word in self.ranker.question.words}
-        visited = {source.entry.fact_id}
+        passed = {word.spelling for word in self.ranker.question.words}
+        visited, earned = {source.entry.fact_id}, source.earned
         for _ in range(HOPS):
-            marks = source.entry.marks.split()
-            names = [mark[1:] for mark in marks if mark[0] == "=" and mark[1:] not in asked]
-            asked.update(names)
-            linked = {
-                fact_id: name
-                for name in names[:3]
-                for fact_id in index.holding(self._db, [f"^{name}"], limit=FACTS_PER_LINK)
-                if fact_id not in visited
-            }
+            names = [m[1:] for m in source.entry.marks.split() if m[0] == "=" and m[1:] not in passed]
+            passed.update(names)
+            linked: dict[int, str] = {}
+            for name in names[:NAMES_PER_HOP]:
+                if (
+                    len(about := index.some_holding(self._db, f"^{name}", FACTS_PER_NAME + 1))
+                    <= FACTS_PER_NAME
+                ):
+                    linked |= {fact_id: name for fact_id in about if fact_id not in visited}
             self._score(linked)
             credited = [
-                found[n]
-                for n, name in linked.items()
-                if n in found and self.ranker.credit_link(source, found[n], name)
+                found[fact_id]
+                for fact_id, name in linked.items()
+                if fact_id in found and self.ranker.credit_link(source, found[fact_id], name, earned)
             ]
             if not credited:
                 return
             source = best_first(credited)[0]
             visited.add(source.entry.fact_id)
+            earned = earned | {at: max(weight, earned.get(at, 0.0)) for at, weight in source.earned.items()}
 
     def _put_newer_first(self, best: list[Scored]) -> None:
-        """A fact that seems to replace an answer takes its place, though it may share no word with the question."""
+        """A fact that seems to replace an answer takes its place, even if it has no word of the question."""
         found = self._found
-        while best:
-            later = pairs.with_newer(
-                self._db, [scored.entry.fact_id for scored in best], self._filters.min_trust
-            )
-            self._score(newer for _, newer, difference in later if difference)
-            best = []
+        unchecked = {scored.entry.fact_id for scored in best}
+        while unchecked := unchecked - self._checked:
+            self._checked |= unchecked
+            later = pairs.with_newer(self._db, unchecked, self._filters.min_trust)
+            unchecked = {newer_id for _, newer_id, difference in later if difference}
+            self._score(unchecked)
             for older_id, newer_id, difference in later:
                 older, newer = found[older_id], found.get(newer_id)
                 if not difference:
                     older.restated_by = newer_id
                     continue
                 if newer and newer.score <= older.score:
-                    newer.link += (older.score - newer.score) / newer.factor + 0.001
-                    newer.via = f"older fact {older_id}"
-                    newer.total()
-                    best.append(newer)
+                    newer.lift_above(older)
                 if older.outdated_by is None and not self.ranker.question.about_past:
                     older.factor *= ranking.OUTDATED
                     older.total()
                 older.outdated_by = newer_id
+        # Links, and lifts further down a line of changes, may have put an older fact back on top.
+        for older in sorted(
+            (s for s in found.values() if s.outdated_by in found), key=lambda s: s.entry[1::-1]
+        ):
+            if (newer := found[older.outdated_by or 0]).score <= older.score:
+                newer.lift_above(older)

@@ -83,12 +83,19 @@ def terms_starting(db: Db, start: str, shortest: int, longest: int) -> list[tupl
     ).fetchall()
 
 
-def holding(db: Db, *groups: Iterable[str], limit: int = -1) -> list[int]:
-    """The facts that hold a term or mark from each group; with a limit, the newest of them."""
+def holding(db: Db, *groups: Iterable[str], newest: int = -1) -> list[int]:
+    """The facts that hold a term or mark from each group, or the `newest` so many of them."""
     # Terms hold no quotes, so quoting leaves none of FTS5's syntax in them.
     match = " AND ".join(['("' + '" OR "'.join(group) + '")' for group in groups])
-    newest = "" if limit < 0 else " ORDER BY rowid DESC"
-    query = f"SELECT group_concat(rowid) FROM (SELECT rowid FROM hs_search(?){newest} LIMIT ?)"
+    return _matching(db, match, "" if newest < 0 else "ORDER BY rowid DESC", newest)
+
+
+def some_holding(db: Db, term: str, limit: int) -> list[int]:
+    return _matching(db, f'"{term}"', "", limit)
+
+
+def _matching(db: Db, match: str, order: str, limit: int) -> list[int]:
+    query = f"SELECT group_concat(rowid) FROM (SELECT rowid FROM hs_search(?) {order} LIMIT ?)"
     (found,) = db.execute(query, (match, limit)).fetchone()
     return list(map(int, found.split(","))) if found else []
 

@@ -39,21 +39,21 @@ COURTESIES = frozenset(
     dziekuje dzieki czesc спасибо пожалуиста привет дякую ласка""".split()
 )
 # Only words that mean nothing in English: "die", "son", "hat" and "nas" have to stay searchable.
-_OTHER_LANGUAGES = frozenset(
-    """der dem des ein eine einen einem einer und oder ist sind wird ich wir mein meine meinen meinem meiner
-    unser unsere mit von zu zum zur auf fur bei nach aus wie wo wann wer welche welcher welchen welches warum
-    nicht auch noch habe haben kann es sich
-    el los las un una unos del al y que en es esta estan mi mis con por para se lo como donde cuando cual quien
-    cuanto cuanta tengo tiene hay
-    le la les une du de et est sont je nous mes notre dans sur avec ou quand quel quelle quels qui combien pas
-    ne ce cette au aux il elle l' d' j' n' c' m' t' qu'
-    di che gli della nel nella sul mio mia sono quale quando quanto dell' all' nell'
-    um uma em meu minha onde qual nao
-    het een ik mijn zijn voor niet waar wanneer welke wat hoe
-    sie jest na nie gdzie kiedy jak jaki jaka jakie czy moj moja moje ktory ktora ile
+FIRST_PERSON_ELSEWHERE = frozenset(
+    """ich wir mein meine meinen meinem meiner unser unsere mi mis tengo nuestro nuestra je j' nous mes notre
+    mio mia miei meu minha ik mijn ons onze moj moja moje nasz я мы мои моя мое мою моего моеи меня мне наш
+    наша наши міи""".split()
+)
+OTHER_LANGUAGES = FIRST_PERSON_ELSEWHERE.union(
+    """der dem des ein eine einen einem einer und oder ist sind wird mit von zu zum zur auf fur bei nach aus
+    wie wo wann wer welche welcher welchen welches warum nicht auch noch habe haben kann es sich
+    el los las un una unos del al y que en esta estan con por para se lo como donde cuando cual quien cuanto
+    cuanta tiene le la les une du de et est sont dans sur avec ou quand quel quelle quels qui combien pas
+    ne ce cette au aux il elle l' d' n' c' m' t' qu' di che gli della nel nella sul sono quale quando quanto
+    dell' all' nell' uma em onde qual nao het een zijn voor niet waar wanneer welke wat hoe
+    sie jest na nie gdzie kiedy jak jaki jaka jakie czy ktory ktora ile
     в во на и с со у к о об по за из от до для а но не же ли бы это что как где когда кто какои какая какие
-    какое сколько почему я мы он она они мои моя мое мне меня наш есть был была все де що як коли якии яка
-    хто скільки і з та це міи""".split()
+    какое сколько почему он она они есть был была все де що як коли якии яка хто скільки і з та це""".split()
 )
 
 FUNCTION_WORDS = (
@@ -67,13 +67,8 @@ FUNCTION_WORDS = (
     | PRONOUNS
     | _ADVERBS
     | COURTESIES
-    | _OTHER_LANGUAGES
+    | OTHER_LANGUAGES
 )
 
-# The rest are not function words. These show that a statement is a preference or a rule.
-STANDING = frozenset(
-    """prefer prefers preferred preference like likes love loves dislike dislikes hate hates favourite favorite
-    want wants insists avoid avoids always never must should only every cannot can't allergic allergy intolerant
-    vegetarian vegan""".split()
-)
+# Not function words, but no part of the name that they stand before.
 TITLES = frozenset("dr mr mrs ms miss prof professor aunt auntie uncle frau herr".split())

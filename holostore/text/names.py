@@ -6,20 +6,24 @@ from typing import NamedTuple
 
 from .. import lexicon
 from .dates import MONTHS, WEEKDAYS
-from .function_words import AUXILIARIES, DETERMINERS, NEGATIONS, POSSESSIVES, TITLES
+from .function_words import AUXILIARIES, DETERMINERS, NEGATIONS, OTHER_LANGUAGES, POSSESSIVES, TITLES
 from .words import UNKNOWN_ZIPF, Word, name_key, words
 
-_NEVER_NAMES = frozenset(
+_NEVER_NAMES = TITLES.union(
     [*MONTHS, *WEEKDAYS, *(day + "s" for day in WEEKDAYS), "user", "users", "e.g", "i.e"]
 )
 _JOINERS = frozenset("of de del da di van von der la le bin al &".split())
 _NAMING = frozenset("called named hostname aka alias nicknamed".split())
 _SENTENCE_BREAKS = frozenset('.!?:;"(—–-*>')
 _BEFORE_A_VERB = AUXILIARIES | NEGATIONS | {"now", "still", "also", "only", "always"}
+_ORDINARY_ENDINGS = ("ed", "ing", "ly", "able", "ers", "ness", "ment", "tion", "ish")
 _RARE_ZIPF = 3.8
 _MAX_WORDS = 7
 # Scripts without capitals show a name by katakana or by a form of address.
-_UNSPACED_NAME = "[\u30a1-\u30fa\u30fc]{3,20}|[\u3400-\u9fff]{1,3}(?=さん|様|先生|医生|醫生|老师|老師|女士)|^[\uac00-\ud7a3]{2,3}(?=씨|님)"
+_UNSPACED_NAME = (
+    "[\u30a1-\u30fa\u30fc]{3,20}|^[\uac00-\ud7a3]{2,3}(?=씨|님)"
+    "|(?:^|(?<=[\u3041-\u309f的是和给]))[\u3400-\u9fff]{1,3}(?=さん|様|先生|医生|醫生|老师|老師|女士)"
+)
 
 
 class Mention(NamedTuple):
@@ -37,16 +41,15 @@ def mentions(found: Sequence[Word]) -> list[Mention]:
     """The names in a text, in order. The first is usually its subject."""
     [edge] = words(".")
     text = [edge, *found, edge, edge]
-    unknown = sum(word.zipf == UNKNOWN_ZIPF and word.text.isalpha() and word.text.islower() for word in found)
-    english = unknown * 4 <= len(found) and not any(w.plain > "ɏ" and w.spelling for w in found)
+    english = _is_english(found)
     by_key: dict[str, Mention] = {}
     at = 1
     while at <= len(found):
         word, end, new = text[at], at + 1, []
         if not word.term:
-            if word.parts:
-                new = [Mention(name, name_key(name), True) for name in re.findall(_UNSPACED_NAME, word.text)]
-        elif word.plain not in _NEVER_NAMES and word.plain not in TITLES:
+            spelled = re.findall(_UNSPACED_NAME, word.text) if word.parts else ()
+            new = [Mention(name, name_key(name), True) for name in spelled]
+        elif word.plain not in _NEVER_NAMES and not _is_unit_or_path(text, at):
             end, new = _capitalised(text, at, english) or _lower_case(text, at, english)
         for mention in new:
             if mention.sure or mention.key not in by_key:
@@ -64,7 +67,7 @@ def aliases(found: Sequence[Word]) -> list[tuple[str, str]]:
             first, second = _phrase_before(found, at), _phrase_after(found, at + 1)
         elif word.plain in ",(" and plain[at + 3] in ",)" and plain[at + 4] not in ("and", "or"):
             first, second = _phrase_before(found, at), _phrase_after(found, at + 1)
-            if not (first and second and _is_definite(found, first, at) and _could_be_name(second[0])):
+            if not (first and second and _is_definite(found, at - 1) and _could_be_name(second[0])):
                 continue
         else:
             continue
@@ -73,37 +76,65 @@ def aliases(found: Sequence[Word]) -> list[tuple[str, str]]:
     return pairs
 
 
+def _is_english(found: Sequence[Word]) -> bool:
+    """Elsewhere a word is no name just because the lexicon lacks it."""
+    balance = 0
+    for word in found:
+        if word.plain in OTHER_LANGUAGES:
+            balance -= 2
+        elif word.zipf == UNKNOWN_ZIPF:
+            balance -= word.text.isalpha() and (word.text.islower() or word.plain > "ɏ")
+        elif word.spelling:
+            balance += 1 if word.term else 2
+    return balance >= 0
+
+
+def _is_unit_or_path(text: list[Word], at: int) -> bool:
+    word, before = text[at], text[at - 1]
+    if before.plain in ("/", "-"):
+        return word.text.islower() and word.text.isalpha() and at > 2
+    return before.text.isdigit() and len(word.text) <= 5 and not (word.text.istitle() and word.flags)
+
+
 def _capitalised(text: list[Word], at: int, english: bool) -> tuple[int, list[Mention]] | None:
     """The name that starts here and shows itself by capitals or digits, and where it ends."""
-    word, before = text[at], text[at - 1]
+    word = text[at]
     if not _stands_out(word):
         return None
-    end = at + 1
-    while end - at < _MAX_WORDS and not _is_address(word):
-        linked = text[end].plain in _JOINERS or (text[end].plain == "." and len(text[end - 1].text) == 1)
-        following = text[end + linked]
-        if not _is_capitalised(following) or (linked and _is_generic(text[end - 1])) or word.text.islower():
-            break
-        end += 1 + linked
-    if text[end].text.replace(".", "", 1).isdigit() and (not text[end + 1].term or _is_verb(text[end + 1])):
-        end += not word.text.islower()
+    end = _end_of_name(text, at)
     name = text[at:end]
-    opens = before.plain in _SENTENCE_BREAKS and text[at - 2].plain not in TITLES and word.text.istitle()
-    if opens and word.text.isalpha() and not (english and is_distinctive(word)):
-        if (
-            len(name) > 1
-            and (word.flags & lexicon.PAST or name[1].plain in _JOINERS)
-            and not _is_verb(text[end])
-        ):
-            return at + 1, []
+    opens = text[at - 1].plain in _SENTENCE_BREAKS and text[at - 2].plain not in TITLES
+    # Any word is capitalised at the start of a sentence.
+    if opens and word.text.istitle() and word.text.isalpha() and not (english and is_distinctive(word)):
         if len(name) == 1:
             return None if english else (end, [_mention(name, False)])
+        leads_in = word.flags & lexicon.PAST or name[1].plain in _JOINERS or _is_generic(name[1])
+        if (leads_in and not _is_verb(text[end])) or (not english and word.zipf > 5):
+            return at + 1, []
     if len(name) == 1 and _is_generic(word):
-        # "the NAS" is one thing; RAM, GB and "the USB stick" are not.
-        definite = before.plain == "the" or before.plain in POSSESSIVES or before.plain in _SENTENCE_BREAKS
-        return end, [_mention(name, True)] if definite and (not text[end].term or _is_verb(text[end])) else []
+        # "the NAS" is one thing; "32 GB of RAM" and "the USB stick" name nothing.
+        is_head = not text[end].term or _is_verb(text[end])
+        return end, [_mention(name, True)] if is_head and (opens or _is_definite(text, at)) else []
     short = [_mention(name[:1], False)] if len(name) > 1 and is_distinctive(word) else []
     return end, [_mention(name, True), *short]
+
+
+def _end_of_name(text: list[Word], at: int) -> int:
+    end = at + 1
+    if text[at].text.islower() or _is_address(text[at]):
+        return end
+    while end - at < _MAX_WORDS:
+        last, between, after = text[end - 1 : end + 2]
+        if between.plain == "'s":  # Hartley's Bakery is one name; Maria's Toyota is two
+            linked = after.text.istitle() and not is_distinctive(after)
+        else:
+            is_initial = between.plain == "." and len(last.text) == 1
+            linked = is_initial or (between.plain in _JOINERS and not _is_generic(last))
+        if not _is_capitalised(after if linked else between):
+            break
+        end += 1 + linked
+    is_numbered = text[end].text.replace(".", "", 1).isdigit()
+    return end + (is_numbered and (not text[end + 1].term or _is_verb(text[end + 1])))
 
 
 def _lower_case(text: list[Word], at: int, english: bool) -> tuple[int, list[Mention]]:
@@ -114,20 +145,26 @@ def _lower_case(text: list[Word], at: int, english: bool) -> tuple[int, list[Men
     if not english:
         return at + 1, [_mention([word], False)]
     quoted = before.plain == '"' == text[at + 1].plain
-    if before.plain in _NAMING or quoted or (is_distinctive(word) and not word.parts):
+    is_coined = is_distinctive(word) and not word.parts and not word.plain.endswith(_ORDINARY_ENDINGS)
+    if before.plain in _NAMING or quoted or is_coined:
         return at + 1, [_mention([word], True)]
     if _is_verb(word) and not _is_verb(text[at + 1]):
         return at + 1, []
     end = at + 1
     while _is_plain_noun(text[end]):
         end += 1
-    # English leaves out the article before a singular noun mostly where it is a name.
-    last = text[end - 1]
-    bare = before.plain not in DETERMINERS and not last.flags & lexicon.INFLECTED and end - at <= 2
-    if not bare or before.text[:1].isdigit() or not (last.flags & lexicon.NOUN or last.zipf < _RARE_ZIPF):
+    name, last = text[at:end], text[end - 1]
+    is_noun = last.flags & lexicon.NOUN or last.zipf < _RARE_ZIPF
+    if not is_noun or last.flags & lexicon.INFLECTED or len(name) > 2 or before.text[:1].isdigit():
         return end, []
-    subject = before.plain in _SENTENCE_BREAKS and _is_verb(text[end])
-    return end, [_mention(text[at:end], subject and (word.text.islower() or word.zipf < _RARE_ZIPF))]
+    if before.plain not in DETERMINERS:
+        # English leaves out the article before a singular noun mostly where it is a name.
+        subject = before.plain in _SENTENCE_BREAKS and _is_verb(text[end])
+        return end, [_mention(name, subject and (word.text.islower() or word.zipf < _RARE_ZIPF))]
+    # "The emergency fund" and "the borehole" each pick out one thing; "the kitchen" is a common word.
+    if not _is_definite(text, at) or (len(name) == 1 and word.zipf >= _RARE_ZIPF):
+        return end, []
+    return end, [_mention(name, _is_verb(text[end]) and text[at - 2].plain in _SENTENCE_BREAKS)]
 
 
 def _mention(name: Sequence[Word], sure: bool) -> Mention:
@@ -178,9 +215,13 @@ def _could_be_name(word: Word) -> bool:
     return word.text[0].isalpha() and (_stands_out(word) or word.zipf < _RARE_ZIPF)
 
 
-def _is_definite(found: Sequence[Word], phrase: Sequence[Word], end: int) -> bool:
-    start = end - len(phrase)
-    return start > 0 and (found[start - 1].plain == "the" or found[start - 1].plain in POSSESSIVES)
+def _is_definite(found: Sequence[Word], at: int) -> bool:
+    """Whether "the" or "my" opens the noun phrase that this word is in."""
+    before = (
+        word.plain for word in found[max(0, at - 4) : at][::-1] if not word.term and word.plain != "and"
+    )
+    opener = next(before, "")
+    return opener == "the" or opener in POSSESSIVES
 
 
 def _phrase_before(found: Sequence[Word], end: int) -> Sequence[Word]:
