@@ -1,6 +1,7 @@
 -- The schema of memory_store.db, in format 1 (see PRAGMA user_version).
 -- Every statement can be run again, and holostore does so when an object is missing.
--- It needs SQLite 3.34 with FTS5. Dates are UTC, written YYYY-MM-DD HH:MM:SS.
+-- holostore needs SQLite 3.34 with FTS5; shells from 3.9 on can edit the file.
+-- Dates are UTC, written YYYY-MM-DD HH:MM:SS.
 
 ---------------------------------------------------------------------------------------------
 -- Yours to read and edit. These tables have holographic's columns, so it can open the file too.
@@ -127,14 +128,14 @@ FROM facts;
 -- key, since OR REPLACE and OR IGNORE on a statement also apply inside its triggers.
 CREATE TABLE IF NOT EXISTS hs_changes (
     fact_id, content, category, tags, trust_score, retrieval_count, helpful_count, created_at,
-    changed_at DEFAULT CURRENT_TIMESTAMP
+    updated_at, changed_at DEFAULT CURRENT_TIMESTAMP
 );
 
 -- OR REPLACE deletes rows without firing a delete trigger, so those in its way are noted first.
 CREATE TRIGGER IF NOT EXISTS hs_before_insert BEFORE INSERT ON facts BEGIN
     INSERT INTO hs_changes
     SELECT fact_id, content, category, tags, trust_score, retrieval_count, helpful_count, created_at,
-           CURRENT_TIMESTAMP
+           updated_at, CURRENT_TIMESTAMP
     FROM facts WHERE fact_id = new.fact_id OR content = new.content;
 END;
 
@@ -143,12 +144,12 @@ CREATE TRIGGER IF NOT EXISTS hs_after_insert AFTER INSERT ON facts BEGIN
 END;
 
 CREATE TRIGGER IF NOT EXISTS hs_before_update BEFORE UPDATE ON facts
-WHEN (old.fact_id, old.content, old.tags, old.category, old.created_at)
-     IS NOT (new.fact_id, new.content, new.tags, new.category, new.created_at)
+WHEN old.fact_id != new.fact_id OR old.content IS NOT new.content OR old.tags IS NOT new.tags
+     OR old.category IS NOT new.category OR old.created_at IS NOT new.created_at
 BEGIN
     INSERT INTO hs_changes
     SELECT fact_id, content, category, tags, trust_score, retrieval_count, helpful_count, created_at,
-           CURRENT_TIMESTAMP
+           updated_at, CURRENT_TIMESTAMP
     FROM facts WHERE fact_id IN (old.fact_id, new.fact_id) OR content = new.content;
 END;
 
@@ -159,7 +160,7 @@ END;
 CREATE TRIGGER IF NOT EXISTS hs_after_delete AFTER DELETE ON facts BEGIN
     INSERT INTO hs_changes
     VALUES (old.fact_id, old.content, old.category, old.tags, old.trust_score, old.retrieval_count,
-            old.helpful_count, old.created_at, CURRENT_TIMESTAMP);
+            old.helpful_count, old.created_at, old.updated_at, CURRENT_TIMESTAMP);
 END;
 
 ---------------------------------------------------------------------------------------------

@@ -5,14 +5,15 @@ from collections.abc import Callable, Sequence
 from . import reasoning
 from .errors import DuplicateError, FactNotFoundError, InputError
 from .models import Added, Conflict, Filters, History, Rated
-from .storage import entities, erasure, facts, history, inbox, index, mirror, pairs
+from .storage import changes, entities, erasure, facts, history, inbox, index, mirror, pairs
 from .storage.sql import Db
-from .text.guards import refusal
+from .text.guards import label_refusal, refusal
 from .text.words import name_key
 
 HELPFUL_STEP = 0.05
 UNHELPFUL_STEP = -0.10
 _REPORTED = 5
+_MAX_COUNT = 2**63 - 1
 
 
 def adjusted_trust(trust: float, step: float) -> float:
@@ -30,16 +31,15 @@ class Editor:
 
     def add(self, content: str, category: str, tags: str, source: str, replaces: int | None = None) -> Added:
         db = self.db
-        _require_acceptable(content)
+        _require_acceptable(content, category, tags)
         old = None if replaces is None else facts.require(db, replaces)
         existing = facts.id_of(db, content)
         if old:
             category, tags = category or old.category, tags or old.tags
-        fact_id = existing or facts.insert(
-            db, content, category or "general", tags, self._default_trust, source
-        )
-        if existing:
-            mirror.release(db, existing)
+        if existing is None:
+            fact_id = facts.insert(db, content, category or "general", tags, self._default_trust, source)
+        else:
+            mirror.release(db, fact_id := existing)
         if old and old.fact_id != fact_id:
             self.retire(old.fact_id)
             history.hand_over(db, old.fact_id, fact_id)
@@ -49,9 +49,8 @@ class Editor:
         conflicts = [pair for pair in found if pair[2]][:_REPORTED]
         same = [older + newer - fact_id for older, newer, difference in found if not difference][:_REPORTED]
         similar = tuple(facts.by_id(db, same).values())
-        return Added(
-            fact_id, "duplicate" if existing else "added", tuple(conflicts_of(db, conflicts)), similar
-        )
+        status = "added" if existing is None else "duplicate"
+        return Added(fact_id, status, tuple(conflicts_of(db, conflicts)), similar)
 
     def update(
         self,
@@ -62,8 +61,9 @@ class Editor:
         trust_delta: float | None,
     ) -> None:
         fact = facts.require(self.db, fact_id)
-        if content is not None and content != fact.content:
-            _require_acceptable(content)
+        content = None if content == fact.content else content
+        _require_acceptable(content, category, tags)
+        if content is not None:
             self._require_unique(content, fact_id)
             mirror.release(self.db, fact_id)
         trust = None if trust_delta is None else adjusted_trust(fact.trust_score, trust_delta)
@@ -74,9 +74,10 @@ class Editor:
         fact = facts.require(self.db, fact_id)
         helpful = rating == "helpful"
         trust = adjusted_trust(fact.trust_score, HELPFUL_STEP if helpful else UNHELPFUL_STEP)
-        facts.change(self.db, fact_id, trust_score=trust, helpful_count=fact.helpful_count + helpful)
+        count = min(fact.helpful_count + helpful, _MAX_COUNT)
+        facts.change(self.db, fact_id, trust_score=trust, helpful_count=count)
         history.add_rating(self.db, fact_id, rating)
-        return Rated(fact_id, fact.trust_score, trust, fact.helpful_count + helpful)
+        return Rated(fact_id, fact.trust_score, trust, count)
 
     def retire(self, fact_id: int) -> None:
         facts.require(self.db, fact_id)
@@ -84,6 +85,7 @@ class Editor:
         self._index_changes(self.db)
 
     def restore(self, fact_id: int, version_id: int) -> None:
+        changes.settle(self.db)
         past = history_of(self.db, fact_id)
         version = next((version for version in past.versions if version.version_id == version_id), None)
         if version is None:
@@ -93,6 +95,7 @@ class Editor:
         self._require_unique(version.content, past.fact_id)
         if past.fact:
             facts.change(self.db, past.fact_id, content=version.content)
+            mirror.release(self.db, past.fact_id)
         else:
             history.revive(self.db, version)
         self._index_changes(self.db)
@@ -102,7 +105,10 @@ class Editor:
         db = self.db
         if facts.get(db, fact_id):
             self.retire(fact_id)
-        lineage = history.versions(db, [fact_id, history.successor(db, fact_id) or fact_id])
+        while index.backlog(db):  # until then, the index may hold the words of a fact that has gone
+            self._index_changes(db)
+        entities.drop_unused(db)
+        lineage = history.versions(db, {fact_id, history.successor(db, fact_id)})
         versions = [version for version in lineage if fact_id in (version.fact_id, version.former_id)]
         texts = [*(version.content for version in versions), *erasure.fork_wordings(db, fact_id)]
         if not texts:
@@ -127,7 +133,7 @@ class Editor:
     def offer(self, sentences: Sequence[str]) -> None:
         """Put captured sentences in the inbox, unless the store has met them before."""
         for sentence in sentences:
-            known = facts.id_of(self.db, sentence) or history.holds(self.db, sentence)
+            known = facts.id_of(self.db, sentence) is not None or history.holds(self.db, sentence)
             if not (known or refusal(sentence) or inbox.is_unwanted(self.db, sentence)):
                 inbox.offer(self.db, sentence)
 
@@ -150,7 +156,7 @@ class Editor:
 def history_of(db: Db, fact_id: int) -> History:
     """For the id of a fact that was replaced, this is the history of its successor."""
     if not facts.get(db, fact_id):
-        fact_id = history.successor(db, fact_id) or fact_id
+        fact_id = history.successor(db, fact_id)
     fact, versions = facts.get(db, fact_id), history.versions(db, [fact_id])
     if not fact and not versions:
         raise FactNotFoundError(fact_id)
@@ -164,6 +170,6 @@ def conflicts_of(db: Db, found: list[pairs.Pair]) -> list[Conflict]:
     return [Conflict(rows[older], rows[newer], difference) for older, newer, difference in found]
 
 
-def _require_acceptable(content: str) -> None:
-    if reason := refusal(content):
+def _require_acceptable(content: str | None, *labels: str | None) -> None:
+    if reason := (content is not None and refusal(content)) or label_refusal(*labels):
         raise InputError(reason)

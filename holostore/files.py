@@ -3,7 +3,7 @@
 import codecs
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .errors import InputError
@@ -30,6 +30,14 @@ def create_private(path: Path) -> None:
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
 
 
+def numbered(path: Path) -> list[Path]:
+    """a.db, a-2.db, a-3.db and so on, up to the first name that is free."""
+    paths = [path]
+    while paths[-1].exists():
+        paths.append(path.with_stem(f"{path.stem}-{len(paths) + 1}"))
+    return paths
+
+
 @contextmanager
 def replacing(path: Path, draft_name: str = "") -> Iterator[Path]:
     """A private draft that becomes `path` only once it is whole."""
@@ -41,8 +49,19 @@ def replacing(path: Path, draft_name: str = "") -> Iterator[Path]:
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         draft.replace(path)
+        _sync_folder(path.parent)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a new name survive a power cut, on the systems that can."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def write_private(path: Path, text: str) -> None:

@@ -1,21 +1,23 @@
 """Read a file to import into checked records, or say which line is at fault."""
 
 import json
+import re
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from .arguments import ARGUMENTS, Unreadable, fraction, read_value, text
 from .config import BUILT_IN_FILES
-from .errors import InputError
+from .errors import InputError, StoreError
 from .files import read_text
 from .storage import changes, migrations, transfer
-from .storage.connection import Database, copy_file, translated
+from .storage.connection import Database, copy_file
 from .storage.transfer import Record
 from .text import markdown
-from .text.guards import refusal
+from .text.guards import label_refusal, refusal
 
 MAX_BYTES = 500_000_000
 _CATEGORIES = ("user_pref", "project", "tool", "general")
@@ -34,7 +36,7 @@ def read_records(path: Path) -> list[Record]:
     if path.suffix.lower() in _OTHER_FORMATS:
         raise InputError(f"{path} is not a format that import reads. Save it as text, one fact to a line.")
     content = read_text(path)
-    if path.suffix.lower() in (".jsonl", ".ndjson", ".json") or content.lstrip().startswith('{"'):
+    if path.suffix.lower() in (".jsonl", ".ndjson", ".json") or re.match(r'\s*(?:\[\s*)?\{\s*"', content):
         lines = [(number, line) for number, line in enumerate(content.split("\n"), 1) if line.strip()]
         return [_at(path, number, _from_json, line) for number, line in lines]
     is_memory = path.name in BUILT_IN_FILES or "§" in map(str.strip, content.split("\n"))
@@ -44,7 +46,7 @@ def read_records(path: Path) -> list[Record]:
     for line, heading, item in blocks:
         record = {
             "content": markdown.unescaped(item) if is_markdown else item,
-            "source": f"import of {path.name}",
+            "source": _unicode(f"import of {path.name}"),
         }
         record["category" if heading in _CATEGORIES else "tags"] = heading
         records.append(
@@ -69,11 +71,13 @@ def _from_database(path: Path) -> list[Record]:
     """Through a copy, since a holographic file has to be adopted first and the original must stay as it is."""
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, path.name)
-        with translated(path):
+        try:
             copy_file(path.resolve(), copy)
-        with closing(Database(copy, migrations.prepare, writable=True)) as database, database.write() as db:
-            changes.settle(db)
-            return list(transfer.records(db))
+            with closing(Database(copy, migrations.prepare, writable=True)) as other, other.write() as db:
+                changes.settle(db)
+                return list(transfer.records(db))
+        except StoreError as error:
+            raise InputError(f"Nothing was imported. {str(error).replace(str(copy), str(path))}") from None
 
 
 def _from_json(line: str) -> Record:
@@ -105,9 +109,14 @@ def _from_json(line: str) -> Record:
 
 def _new_fact(record: Record) -> Record:
     content = read_value("A fact", record["content"], ARGUMENTS["content"].read)
-    if reason := refusal(content):
+    labels = {
+        name: read_value(name, record[name], ARGUMENTS[name].read)
+        for name in ("category", "tags")
+        if name in record
+    }
+    if reason := refusal(content) or label_refusal(*labels.values()):
         raise InputError(reason)
-    return record | {"content": content}
+    return record | labels | {"content": content}
 
 
 def _rows(record: Record, name: str, fields: Sequence[str]) -> list[Record]:
@@ -130,13 +139,17 @@ def _rows(record: Record, name: str, fields: Sequence[str]) -> list[Record]:
 def _field(name: str, given: object) -> Any:
     if name == "tags" and isinstance(given, list):
         return read_value(name, given, ARGUMENTS["tags"].read)
-    counted = name.endswith(("_id", "_count"))
-    return read_value(name, given, fraction if name == "trust_score" else _integer if counted else _unicode)
+    if name == "trust_score":
+        return read_value(name, given, fraction)
+    if name.endswith("_id"):
+        return read_value(name, given, partial(_integer, below=2**62))  # room for the ids that follow
+    return read_value(name, given, _integer if name.endswith("_count") else _unicode)
 
 
-def _integer(given: object) -> int:
+def _integer(given: object, below: int = 2**63) -> int:
     try:
-        if abs(read := int(text(given))) < 2**63:
+        read = int(given) if isinstance(given, float) and given.is_integer() else int(text(given))
+        if -below <= read < below:
             return read
     except (Unreadable, ValueError):
         pass

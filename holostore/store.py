@@ -18,6 +18,7 @@ from .arguments import read_arguments
 from .config import Settings
 from .editing import Editor, conflicts_of, history_of
 from .errors import DamagedError, InputError, StoreError
+from .files import numbered
 from .models import (
     Added,
     Candidate,
@@ -70,13 +71,7 @@ def _action(
         given = read_arguments(dict(zip(names, args, strict=False), **kwargs))
         if missing := [name for name in required if name not in given]:
             raise InputError(f"{method.__name__} needs {' and '.join(missing)}.")
-        call: Callable[[], _Result] = partial(method, store, **given)
-        try:
-            return call()
-        except DamagedError:
-            if not store._indexer.rebuild():
-                raise
-        return call()
+        return store._repairing(partial(method, store, **given))
 
     return checked
 
@@ -177,6 +172,8 @@ class Store:
     @_action
     def remove(self, fact_id: int) -> Removed:
         """Erase a fact, current or retired, and its history from the file."""
+        with self._indexer.reading(None):  # a backlog is worked off here, where other writers get turns
+            pass
         with self._editing() as editor:
             texts = editor.erase(fact_id)
             backups = erasure.backups(editor.db, self.path)
@@ -359,13 +356,14 @@ class Store:
 
     def backup(self, target: StrPath | None = None) -> Path:
         """Write a private copy, by default beside the store. It is safe while others write."""
-        default = self.path.with_name(f"{self.path.stem}.backup-{time.strftime('%Y%m%d-%H%M%S')}.db")
-        path = Path(target or default).expanduser().resolve()
-        path = path / default.name if path.is_dir() else path
-        if path.exists():
-            raise InputError(f"{path} exists already. Give the backup another name.")
+        name = f"{self.path.stem}.backup-{time.strftime('%Y%m%d-%H%M%S')}.db"
+        path = Path(target or self.path.parent).expanduser().resolve()
         with translated(path):
-            copy_file(self.path, path)
+            if path.is_dir():
+                path = numbered(path / name)[-1]
+            elif path.exists():
+                raise InputError(f"{path} exists already. Give the backup another name.")
+        copy_file(self.path, path)
         with suppress(StoreError), self._database.write() as db:
             erasure.record_backup(db, path)
         return path
@@ -374,16 +372,15 @@ class Store:
         """Lines of JSON that `import_file` restores without loss, or the current facts as Markdown."""
         from .exporting import json_lines, markdown_lines
 
-        with suppress(StoreError):  # a damaged index must not keep the facts from being saved
-            self._indexer.settle(PATIENCE)
-        with self._database.read() as db:
-            return [
-                *(
-                    markdown_lines(facts.most_trusted(db, Filters(0), -1, 0))
-                    if markdown
-                    else json_lines(transfer.records(db))
-                )
-            ]
+        def lines() -> builtins.list[str]:
+            with suppress(StoreError):  # a file that cannot be written must still give up its facts
+                self._indexer.settle(PATIENCE)
+            with self._database.read() as db:
+                if markdown:
+                    return [*markdown_lines(facts.most_trusted(db, Filters(0), -1, 0))]
+                return [*json_lines(transfer.records(db))]
+
+        return self._repairing(lines)
 
     def import_file(self, path: StrPath) -> Imported:
         """Import an export, a list, MEMORY.md, USER.md or another store: all of it, or nothing."""
@@ -393,9 +390,13 @@ class Store:
         if source.exists() and source.samefile(self.path):
             raise InputError(f"{source} is this store itself. Name another file.")
         records = read_records(source)
-        with self._database.write() as db:
-            changes.settle(db)
-            imported = transfer.load(db, records, self.settings.default_trust)
+
+        def load() -> Imported:
+            with self._database.write() as db:
+                changes.settle(db)
+                return transfer.load(db, records, self.settings.default_trust)
+
+        imported = self._repairing(load)
         with suppress(StoreError), self._reading():  # the facts are safe, and any later read can finish this
             pass
         return imported
@@ -408,8 +409,12 @@ class Store:
 
     def reindex(self) -> None:
         """Build all that is derived again from the facts."""
-        if self._indexer.rebuild():
-            self._indexer.catch_up()
+        if not self._indexer.rebuild():
+            raise DamagedError(
+                f"{self.path} is damaged beyond its index. It has been kept as it is. "
+                "Restore a backup, or salvage it with the sqlite3 shell's .recover."
+            )
+        self._indexer.catch_up()
 
     # For hosts
 
@@ -444,6 +449,14 @@ class Store:
                 self._retrieved += counts
         with suppress(StoreError):
             self._indexer.settle(_RECALL_PATIENCE)
+
+    def _repairing(self, call: Callable[[], _Result]) -> _Result:
+        try:
+            return call()
+        except DamagedError:
+            if not self._indexer.rebuild():
+                raise
+        return call()
 
     def _reading(self) -> AbstractContextManager[Db]:
         return self._indexer.reading(self._wait)

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 
 from . import lexicon
 from .errors import DamagedError, StoreError
-from .storage import changes, erasure, health, index, migrations, overview
+from .storage import changes, erasure, index, migrations, overview
 from .storage.connection import PATIENCE, Database
 from .storage.sql import Db
 
@@ -56,7 +56,7 @@ class Indexer:
             backlog = index.backlog(db) if index.built_by(db) == _version() else overview.fact_count(db)
         try:
             if wait is None:
-                self.catch_up()
+                self.catch_up(patience)
             else:
                 self._catch_up_within(wait, backlog)
         except DamagedError:
@@ -101,12 +101,13 @@ class Indexer:
         return worker.join(seconds)
 
     def rebuild(self) -> bool:
-        """Drop the index, to be built again when next needed, unless the facts themselves are damaged."""
+        """Empty the index, to be filled when next needed, unless the facts themselves are damaged."""
+        self._database.forget_connections()  # they may remember what was broken
         with self._database.write() as db:
-            if health.damage(db):
+            if not migrations.renew_index(db, self._database.path):
                 return False
-            migrations.drop_index(db)
         self._database.forget_connections()
+        self.scrub(1.0)
         return True
 
     def stop(self) -> None:

@@ -53,6 +53,11 @@ def _record_old_wordings(db: Db) -> None:
                   (SELECT fact_id FROM facts WHERE content = c.content)
            FROM hs_changes c LEFT JOIN facts f USING (fact_id) WHERE c.content IS NOT NULL ORDER BY 1, 2"""
     ).fetchall()
+    if not rows:
+        return
+    # A bare column beside min() comes from the row that has the minimum.
+    firsts = db.execute("SELECT fact_id, content IS NULL, min(rowid) FROM hs_changes GROUP BY fact_id")
+    new_ids = {fact_id for fact_id, is_new, _ in firsts if is_new}
     ended, renumbered = [], []
     for fact_id, group in groupby(rows, key=lambda row: row[0]):
         states = list(group)
@@ -60,7 +65,7 @@ def _record_old_wordings(db: Db) -> None:
         for (_, change, wording, *_), following in zip(
             states, [*(s[2] for s in states[1:]), current], strict=True
         ):
-            if following is None and holder is not None and _is_new(db, holder):
+            if following is None and holder in new_ids:
                 renumbered.append((fact_id, holder))  # INSERT OR REPLACE gave the same text a new id
             elif following != wording:
                 ended.append(("retired" if following is None else "updated", change))
@@ -71,11 +76,15 @@ def _record_old_wordings(db: Db) -> None:
                   helpful_count, created_at, changed_at FROM hs_changes WHERE rowid = ?""",
         ended,
     )
+    for change in (change for event, change in reversed(ended) if event == "updated"):
+        db.execute(  # a rewording moves the date, unless its statement set one
+            """UPDATE facts SET updated_at = c.changed_at FROM hs_changes c
+               WHERE c.rowid = ? AND facts.fact_id = c.fact_id AND facts.updated_at IS c.updated_at""",
+            (change,),
+        )
     for old, new in renumbered:
         for table in _RECORDS:
             db.execute(f"UPDATE OR IGNORE {table} SET fact_id = ? WHERE fact_id = ?", (new, old))
         db.execute("UPDATE OR IGNORE hs_dismissed SET other_id = ? WHERE other_id = ?", (new, old))
-
-
-def _is_new(db: Db, fact_id: int) -> bool:
-    return not value(db, "SELECT 1 FROM hs_index WHERE fact_id = ?", fact_id)
+    # AUTOINCREMENT does not see an id set by UPDATE, and would hand it out again with its history.
+    db.execute("UPDATE sqlite_sequence SET seq = ?1 WHERE name = 'facts' AND seq < ?1", (rows[-1][0],))

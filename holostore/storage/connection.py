@@ -11,15 +11,20 @@ from pathlib import Path
 
 from ..errors import BusyError, DamagedError, StoreError
 from ..files import create_private, replacing
-from .sql import Db
+from .sql import Db, value
 
 PATIENCE = 10.0  # seconds to wait for a lock
 PAGE_SIZE = 16384  # no fact is split over two pages, so grep finds whole sentences
 MIN_SQLITE = (3, 34)
 
-_DAMAGE = ("malformed", "not a database", "corrupt", "no such table", "vtable constructor", "invalid fts5")
+_DAMAGE = (
+    *("malformed", "not a database", "corrupt", "unsupported file format", "no such table", "no such column"),
+    *("vtable constructor", "fts5 file format", "fts5: missing", "constraint failed: hs_"),
+)
 _REMEDIES = {
     "full": "has no room to grow: the disk is full. Free some space",
+    "no space": "has no room to grow: the disk is full. Free some space",
+    "permission": "cannot be written. Check the permissions of it and its folder",
     "readonly": "is read-only. Make the file and its folder writable",
     "unable to open": "cannot be opened. Check that it is a file, and the permissions of it and its folder",
     "disk i/o": "could not be read or written. Check the disk and its free space",
@@ -51,18 +56,28 @@ def translated(path: Path) -> Iterator[None]:
         if isinstance(error, sqlite3.ProgrammingError):
             raise
         raise _explained(path, error) from error
+    except UnicodeDecodeError as error:  # stored text never raises it, but SQLite quotes a broken schema
+        raise _explained(path, sqlite3.DatabaseError("malformed schema")) from error
+
+
+def is_damage(error: Exception) -> bool:
+    said = str(error).lower()
+    # FTS5 gives no details when its own tables are missing or disagree.
+    return isinstance(error, sqlite3.DatabaseError) and (
+        said in ("constraint failed", "sql logic error") or any(sign in said for sign in _DAMAGE)
+    )
 
 
 def _explained(path: Path, error: Exception) -> StoreError:
-    said = str(error).lower()
-    if "locked" in said:
+    said = str(getattr(error, "strerror", None) or error).lower()  # without the file's name
+    if said.endswith("locked"):
         return BusyError(
             f"{path} is in use: another program, such as a sqlite3 shell, has a transaction open. "
             "COMMIT or ROLLBACK there, then try again. Nothing was changed."
         )
     if "no such module" in said:
         return StoreError(sqlite_problem())
-    if any(sign in said for sign in _DAMAGE):
+    if is_damage(error):
         return DamagedError(
             f"{path} is damaged ({error}). It has been kept as it is. Run `holostore doctor --fix`; "
             "if that cannot repair it, move it aside and put a backup in its place."
@@ -93,18 +108,16 @@ def connect(path: Path, *, writable: bool, patience: float = PATIENCE) -> Db:
 
 def copy_file(source: Path, target: Path) -> None:
     """Write a consistent, private copy of a store that others may be using."""
-    with (
-        closing(connect(source, writable=False)) as reader,
-        replacing(target, f".{target.name}.partial") as draft,
-        closing(sqlite3.connect(draft)) as writer,
-        transaction(reader, "BEGIN"),
-    ):
-        reader.execute(
-            "SELECT count(*) FROM sqlite_master"
-        )  # backup() itself would wait for ever for this lock
-        writer.execute("PRAGMA journal_mode=OFF")
-        reader.backup(writer)
-        writer.execute("PRAGMA journal_mode=DELETE")
+    with translated(source), closing(connect(source, writable=False)) as reader, transaction(reader, "BEGIN"):
+        reader.execute("PRAGMA user_version")  # takes the lock, for which backup() would wait for ever
+        with (
+            translated(target),
+            replacing(target, f".{target.name}.partial") as draft,
+            closing(sqlite3.connect(draft)) as writer,
+        ):
+            writer.execute("PRAGMA journal_mode=OFF")
+            reader.backup(writer)
+            writer.execute("PRAGMA journal_mode=DELETE")
 
 
 def transaction(db: Db, begin: str = "BEGIN IMMEDIATE") -> AbstractContextManager[Db]:
@@ -151,7 +164,7 @@ class Database:
                 _begin_writing(db, deadline)
                 with _ending(db):
                     yield db
-                self._stamp = self._current_stamp()
+                self._note_own_write()
         finally:
             self._writing.release()
 
@@ -199,18 +212,28 @@ class Database:
             if changed:
                 self._prepare(db, self.path, self._may_create)
                 self._may_create = False
-                self._stamp = stamp
+                # What others write to a log does not show in the stamp, so such a file is checked each time.
+                self._stamp = None if value(db, "PRAGMA journal_mode") == "wal" else stamp
         except BaseException:
             db.close()
             raise
         return db, generation
+
+    def _note_own_write(self) -> None:
+        """Keep the connections, unless the file has been swapped meanwhile. The write stands either way."""
+        try:
+            before, now = self._stamp, self._current_stamp()
+        except (StoreError, OSError):
+            return
+        if before and before[:2] == now[:2]:
+            self._stamp = now
 
     def _current_stamp(self) -> tuple[int, ...]:
         try:
             status = os.stat(self.path)
         except FileNotFoundError:
             raise StoreError(f"{self.path} is missing. Put it back, or restore a backup.") from None
-        return status.st_ino, status.st_mtime_ns, status.st_size
+        return status.st_ino, status.st_mode, status.st_mtime_ns, status.st_size
 
 
 def _begin_writing(db: Db, deadline: float) -> None:

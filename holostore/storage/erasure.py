@@ -1,5 +1,6 @@
 """Leave no word of a fact in the file."""
 
+import os
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -16,7 +17,7 @@ _WITH_TEXT = ("facts", "hs_history", "hs_changes", "hs_inbox", "fact_versions")
 def fork_wordings(db: Db, fact_id: int) -> list[str]:
     if "fact_versions" not in object_names(db):
         return []
-    return column(db, "SELECT content FROM fact_versions WHERE fact_id = ?", fact_id)
+    return column(db, "SELECT CAST(content AS TEXT) FROM fact_versions WHERE fact_id = ?", fact_id)
 
 
 def purge(db: Db, fact_ids: Sequence[int], texts: Sequence[str]) -> None:
@@ -26,6 +27,8 @@ def purge(db: Db, fact_ids: Sequence[int], texts: Sequence[str]) -> None:
     among(db, "DELETE FROM hs_history WHERE content IN ({})", texts)
     among(db, "DELETE FROM hs_dismissed WHERE other_id IN ({})", fact_ids)
     among(db, "UPDATE hs_mirror SET fact_id = NULL WHERE fact_id IN ({})", fact_ids)
+    if "fact_versions" in names:
+        among(db, "DELETE FROM fact_versions WHERE content IN ({})", texts)
     if "fact_merges" in names:
         merged = among(db, "SELECT from_fact_id FROM fact_merges WHERE into_fact_id IN ({})", fact_ids)
         fact_ids = [*fact_ids, *(copy for (copy,) in merged)]
@@ -39,6 +42,10 @@ def purge(db: Db, fact_ids: Sequence[int], texts: Sequence[str]) -> None:
     # A full-text index keeps deleted words until its segments are written again.
     for table in names & {"facts_fts", "fact_versions_fts"}:
         db.execute(f"INSERT INTO {table} ({table}) VALUES ('rebuild')")
+    schedule_scrub(db)
+
+
+def schedule_scrub(db: Db) -> None:
     set_meta(db, "scrub", "due")
 
 
@@ -60,20 +67,23 @@ def record_backup(db: Db, path: Path) -> None:
 
 
 def backups(db: Db, path: Path) -> list[Path]:
-    """The backups that holostore has made of this store and that are still there."""
+    """The backups that holostore has made or begun of this store, and that are still there."""
+    starts = (f"{path.stem}.before-holostore", f"{path.stem}.backup-")
     beside = [
         other
         for other in path.parent.iterdir()
-        if other.name.startswith((f"{path.stem}.before-holostore", f"{path.stem}.backup-"))
-        and other.suffix == ".db"
+        if other.name.startswith((*starts, *(f".{start}" for start in starts)))
+        and other.name.endswith((".db", ".db.partial"))
     ]
-    return sorted({*beside, *filter(Path.exists, map(Path, meta_under(db, "backup:")))})
+    return sorted({*beside, *map(Path, filter(os.path.exists, meta_under(db, "backup:")))})
 
 
 def may_hold(backup: Path, texts: Sequence[str]) -> bool:
     try:
         with translated(backup), closing(connect(backup, writable=False)) as db:
-            tables = object_names(db).intersection(_WITH_TEXT)
-            return any(among(db, f"SELECT 1 FROM {table} WHERE content IN ({{}})", texts) for table in tables)
+            return any(
+                not set(texts).isdisjoint(column(db, f"SELECT CAST(content AS TEXT) FROM {table}"))
+                for table in object_names(db).intersection(_WITH_TEXT)
+            )
     except StoreError:
         return True

@@ -3,16 +3,25 @@
 import sqlite3
 
 from . import changes
-from .sql import Db, column, object_names, value
+from .sql import Db, column, value
 
-_KEPT = ("facts", "hs_history", "hs_ratings", "hs_sources", "hs_changes", "hs_meta")
+INDEX_TABLES = ("hs_index", "hs_terms", "hs_names", "hs_aliases", "hs_claims", "hs_pairs", "hs_pending")
+DERIVED = INDEX_TABLES + tuple(
+    table + part
+    for table in ("hs_search", "facts_fts")
+    for part in ("", "_data", "_idx", "_docsize", "_config")
+)
 
 
 def damage(db: Db) -> list[str]:
     """What is wrong with the tables that cannot be rebuilt."""
-    tables = sorted(object_names(db).intersection(_KEPT))
+    tables = column(db, "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage ORDER BY rootpage")
     return [
-        line for table in tables for line in column(db, f"PRAGMA integrity_check({table})") if line != "ok"
+        line
+        for table in tables
+        if table not in DERIVED and table.isidentifier()
+        for line in column(db, f"PRAGMA integrity_check('{table}')")
+        if line != "ok"
     ]
 
 

@@ -23,19 +23,21 @@ def holds(db: Db, content: str) -> bool:
     return bool(value(db, "SELECT 1 FROM hs_history WHERE content = ?", content))
 
 
-def successor(db: Db, former_id: int) -> int | None:
-    """The fact whose history holds the one that had this id."""
-    found: int | None = value(db, "SELECT max(fact_id) FROM hs_history WHERE former_id = ?", former_id)
+def successor(db: Db, former_id: int) -> int:
+    """The fact whose history holds the one that had this id, or else the id itself."""
+    query = "SELECT coalesce(max(fact_id), ?1) FROM hs_history WHERE former_id = ?1"
+    found: int = db.execute(query, (former_id,)).fetchone()[0]
     return found
 
 
 def hand_over(db: Db, retired_id: int, new_id: int) -> None:
     """Make a fact that has just been retired part of another's history."""
     db.execute(
-        """UPDATE hs_history SET fact_id = ?, event = CASE event WHEN 'retired' THEN 'replaced' ELSE event END
-           WHERE fact_id = ?""",
-        (new_id, retired_id),
+        """UPDATE hs_history SET event = 'replaced'
+           WHERE version_id = (SELECT max(version_id) FROM hs_history WHERE fact_id = ?)""",
+        (retired_id,),
     )
+    db.execute("UPDATE hs_history SET fact_id = ? WHERE fact_id = ?", (new_id, retired_id))
 
 
 def revive(db: Db, version: Version) -> None:
@@ -54,7 +56,8 @@ def add_rating(db: Db, fact_id: int, rating: str) -> None:
 
 
 def ratings(db: Db, fact_id: int) -> list[tuple[str, str]]:
-    return db.execute("SELECT rating, rated_at FROM hs_ratings WHERE fact_id = ?", (fact_id,)).fetchall()
+    query = "SELECT CAST(rating AS TEXT), CAST(rated_at AS TEXT) FROM hs_ratings WHERE fact_id = ?"
+    return db.execute(query, (fact_id,)).fetchall()
 
 
 def forget_all(db: Db) -> None:

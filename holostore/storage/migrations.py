@@ -5,25 +5,29 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from itertools import count
 from pathlib import Path
 
 from ..errors import DamagedError, StoreError
+from ..files import numbered
+from ..models import Fact
 from ..resources import shipped
-from . import changes
-from .connection import PAGE_SIZE, copy_file, transaction
+from . import changes, erasure, health
+from .connection import PAGE_SIZE, copy_file, is_damage, transaction
 from .sql import Db, column, object_names, set_meta, value
 
 _HOLOGRAPHIC_TRIGGERS = {"facts_ai", "facts_ad", "facts_au"}
-_FACT_COLUMNS = {"fact_id", "content", "category", "tags", "trust_score", "helpful_count", "created_at"}
-_DERIVED = ("hs_index", "hs_terms", "hs_names", "hs_aliases", "hs_claims", "hs_pairs", "hs_pending")
-_FULL_TEXT = ("hs_search", "facts_fts")
 
 
 def _back_up_holographic(db: Db, path: Path) -> None:
-    if "facts" in object_names(db):
-        names = (f"{path.stem}.before-holostore{f'-{n}' if n > 1 else ''}.db" for n in count(1))
-        copy_file(path, next(target for name in names if not (target := path.with_name(name)).exists()))
+    names = object_names(db)
+    if "facts" not in names or "hs_meta" in names:  # new, or ours: `.dump` leaves the format number out
+        return
+    import filecmp
+
+    *earlier, target = numbered(path.with_name(f"{path.stem}.before-holostore.db"))
+    copy_file(path, target)
+    if any(filecmp.cmp(target, other, shallow=False) for other in earlier):
+        target.unlink()  # an adoption that failed has made this very backup
 
 
 # Step n takes a file from format n to n + 1, before schema.sql adds the objects that are missing.
@@ -32,15 +36,25 @@ FORMAT = len(MIGRATIONS)
 
 
 def prepare(db: Db, path: Path, may_create: bool) -> None:
-    if not is_current(db, path, may_create):
+    with transaction(db, "BEGIN"):
+        current = is_current(db, path, may_create)
+    # This needs ownership, and _make_greppable sole access, so both are tried again at each opening.
+    for file in (path, f"{path}-wal", f"{path}-shm"):
+        with suppress(OSError):
+            if (mode := os.stat(file).st_mode) & 0o077:
+                os.chmod(file, mode & 0o700)
+    if not current:
         db.execute(f"PRAGMA page_size={PAGE_SIZE}")
-        with transaction(db):
-            if not is_current(db, path, may_create):  # another process may have been first
-                _upgrade(db, path)
-    # These need sole access or ownership, so they are tried again at each opening.
-    with suppress(OSError):
-        if path.stat().st_mode & 0o077:
-            os.chmod(path, path.stat().st_mode & 0o700)
+        try:
+            with transaction(db):
+                if not is_current(db, path, may_create):  # another process may have been first
+                    _upgrade(db, path)
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+            with transaction(db):
+                if not renew_index(db, path):
+                    raise
     with suppress(sqlite3.OperationalError):
         _make_greppable(db)
 
@@ -58,15 +72,23 @@ def is_current(db: Db, path: Path, may_create: bool) -> bool:
     return version == FORMAT and names >= _schema().keys() and not names & _HOLOGRAPHIC_TRIGGERS
 
 
-def drop_index(db: Db) -> None:
-    """Drop all that is derived, however broken. The next connection builds it again."""
-    # DROP TABLE cannot drop a full-text table whose own data is unreadable.
+def renew_index(db: Db, path: Path) -> bool:
+    """Put an empty index in place of the present one, however broken, unless more than it is damaged."""
+    if health.damage(db):
+        return False
+    _upgrade(db, path, discard_index=True)
+    return True
+
+
+def _discard_index(db: Db) -> None:
+    """DROP TABLE has to read what it drops. This leaves the pages behind, for the next VACUUM."""
     db.execute("PRAGMA writable_schema=ON")
-    db.execute("DELETE FROM sqlite_master WHERE name IN (?, ?)", _FULL_TEXT)
-    db.execute("PRAGMA writable_schema=OFF")
-    shadows = [f"{table}_{part}" for table in _FULL_TEXT for part in ("data", "idx", "docsize", "config")]
-    for table in (*shadows, *_DERIVED):
-        db.execute(f"DROP TABLE IF EXISTS {table}")
+    try:
+        db.executemany("DELETE FROM sqlite_master WHERE tbl_name = ?", [(name,) for name in health.DERIVED])
+        # Every connection, this one too, then reads the schema again.
+        db.execute(f"PRAGMA schema_version={value(db, 'PRAGMA schema_version') + 1}")
+    finally:
+        db.execute("PRAGMA writable_schema=OFF")
 
 
 def _check_format(db: Db, path: Path, may_create: bool) -> int:
@@ -77,24 +99,28 @@ def _check_format(db: Db, path: Path, may_create: bool) -> int:
             "Upgrade holostore. The file has not been touched."
         )
     columns = set(column(db, "SELECT name FROM pragma_table_info('facts')"))
-    if columns >= _FACT_COLUMNS or (may_create and not object_names(db)):
+    if columns.issuperset(Fact._fields) or (may_create and not object_names(db)):
         return version
     if version or not object_names(db):
         raise DamagedError(f"{path} is damaged: its facts table is gone or altered. Restore a backup.")
     raise StoreError(f"{path} is a database of some other program: it has no facts table that fits.")
 
 
-def _upgrade(db: Db, path: Path) -> None:
+def _upgrade(db: Db, path: Path, *, discard_index: bool = False) -> None:
     for step in MIGRATIONS[max(0, value(db, "PRAGMA user_version")) :]:
         step(db, path)
+    if discard_index:
+        _discard_index(db)
     found = object_names(db)
     for statement in _schema().values():
         db.execute(statement)
+    if discard_index:
+        erasure.schedule_scrub(db)
     # holographic puts its triggers back whenever it runs, and they would index each change twice.
     for trigger in _HOLOGRAPHIC_TRIGGERS:
         db.execute(f"DROP TRIGGER IF EXISTS {trigger}")
     if not found >= _schema().keys():
-        for table in _DERIVED:
+        for table in health.INDEX_TABLES:
             db.execute(f"DELETE FROM {table}")
         db.execute("INSERT INTO hs_search (hs_search) VALUES ('delete-all')")
         set_meta(db, "index", None)
@@ -110,10 +136,13 @@ def _upgrade(db: Db, path: Path) -> None:
 def _drop_guessed_links(db: Db) -> None:
     """holographic takes sentence fragments for entities. Links that a person made, or gave aliases, stay."""
     db.execute(
-        """DELETE FROM fact_entities WHERE fact_id NOT IN (SELECT fact_id FROM hs_index) AND NOT EXISTS (
+        """DELETE FROM fact_entities
+           WHERE (fact_id NOT IN (SELECT fact_id FROM hs_index) OR fact_id IN (SELECT fact_id FROM hs_pending))
+           AND NOT EXISTS (
                SELECT 1 FROM facts f, entities e
                WHERE f.fact_id = fact_entities.fact_id AND e.entity_id = fact_entities.entity_id
-               AND (e.aliases != '' OR NOT instr(lower(f.content), lower(e.name))))"""
+               AND (e.aliases != '' OR e.entity_type != 'unknown'
+                    OR NOT instr(lower(f.content), lower(e.name))))"""
     )
 
 

@@ -1,5 +1,6 @@
 """All that a store cannot rebuild, as plain records: one for each fact, and one for the rest."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from .sql import Db, column, value
 Record = dict[str, Any]
 
 FACT_FIELDS = Fact._fields
-VERSION_FIELDS = ("former_id", "event", *FACT_FIELDS[1:-1], "ended_at")
+VERSION_FIELDS = ("version_id", "former_id", "event", *FACT_FIELDS[1:-1], "ended_at")
 # The lists in a fact's record: table, and the fields of each item.
 LISTS = {
     "history": ("hs_history", VERSION_FIELDS),
@@ -55,13 +56,14 @@ def records(db: Db) -> Iterator[Record]:
 
 def _rows(db: Db, table: str, fields: Sequence[str], condition: str, *arguments: object) -> list[Record]:
     found = db.execute(f"SELECT {', '.join(fields)} FROM {table} WHERE {condition}", arguments)
-    return [
-        {
-            field: cell.decode(errors="replace") if isinstance(cell, bytes) else cell
-            for field, cell in zip(fields, row, strict=True)
-        }
-        for row in found
-    ]
+    return [dict(zip(fields, map(_plain, row), strict=True)) for row in found]
+
+
+def _plain(cell: object) -> object:
+    """As JSON can hold it, whatever a shell has typed."""
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    return None if isinstance(cell, float) and math.isinf(cell) else cell
 
 
 def load(db: Db, given: Sequence[Record], default_trust: float) -> Imported:
@@ -101,8 +103,7 @@ def load(db: Db, given: Sequence[Record], default_trust: float) -> Imported:
     for fact_id, record in placed:
         for version in record.get("history", ()):
             if (version["content"], version["ended_at"]) not in known_versions:
-                former_id = version["former_id"] if restoring else fact_id
-                _insert(db, "hs_history", version | {"fact_id": fact_id, "former_id": former_id})
+                _load_version(db, fact_id, version, restoring and fact_id == record.get("fact_id"))
         _load_lists(db, fact_id, record, ids, restoring)
     for record in rest:
         for name, (table, _, _) in STORE_LISTS.items():
@@ -111,6 +112,15 @@ def load(db: Db, given: Sequence[Record], default_trust: float) -> Imported:
     db.execute("DELETE FROM sqlite_sequence WHERE name = 'facts'")
     db.execute("INSERT INTO sqlite_sequence VALUES ('facts', ?)", (last,))
     return Imported(added, duplicates)
+
+
+def _load_version(db: Db, fact_id: int, version: Record, keep_ids: bool) -> None:
+    row = version | {"fact_id": fact_id}
+    if not keep_ids:
+        row |= {"version_id": None, "former_id": fact_id}
+    elif value(db, "SELECT 1 FROM hs_history WHERE version_id = ?", version["version_id"]):
+        row["version_id"] = None
+    _insert(db, "hs_history", row)
 
 
 def _load_lists(db: Db, fact_id: int, record: Record, ids: dict[int, int], restoring: bool) -> None:
@@ -140,4 +150,6 @@ def _insert(db: Db, table: str, row: Record) -> int | None:
 
 
 def _last_id(db: Db) -> int:
-    return int(value(db, "SELECT seq FROM sqlite_sequence WHERE name = 'facts'") or 0)
+    query = """SELECT max(0, coalesce((SELECT max(seq) FROM sqlite_sequence WHERE name = 'facts'), 0),
+                             coalesce((SELECT max(fact_id) FROM facts), 0))"""
+    return int(value(db, query))

@@ -9,7 +9,8 @@ MAX_PASSAGE = 700
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _BULLET = re.compile(r"\s*(?:[-*+•◦▪–]|\d{1,6}[.)])(?:\s+|$)(?:\[[ xX]\]\s+)?")
 _RULE = re.compile(r"[-=*_|:\s]+")
-_FENCE = ("```", "~~~")
+_FENCE = re.compile(r"\s*(?:`{3,}[^`]*$|~~~)")
+_QUOTE = re.compile(r"^ {0,3}>(?: |$)")
 
 
 class Block(NamedTuple):
@@ -32,19 +33,20 @@ def memory_entries(text: str) -> list[Block]:
 
 def list_items(text: str) -> list[Block]:
     """One block for each bullet or line, with the lines that continue it."""
-    items: list[Block] = []
+    items: list[tuple[int, str, list[str]]] = []
     last_line, last_indent, in_bullet = "", 0, False
     for number, heading, line, fenced in _lines(text):
+        line = line if fenced else _QUOTE.sub("", line)
         bullet, indent = _BULLET.match(line), len(line) - len(line.lstrip())
         wrapped = len(last_line) >= 60 and last_line[-1] not in ".!?" and line.lstrip()[:1].islower()
         continues = fenced or (not bullet and last_line and in_bullet and (indent > last_indent or wrapped))
-        if items and continues and line.strip():
-            items[-1] = items[-1]._replace(text=f"{items[-1].text} {line.strip()}")
+        if items and continues and line.strip() and items[-1][1] == heading:
+            items[-1][2].append(line.strip())
         elif content := line[bullet.end() if bullet else 0 :].strip():
-            items.append(Block(number, heading.rpartition(" › ")[2], content))
+            items.append((number, heading, [content]))
             last_indent, in_bullet = indent, bool(bullet)
         last_line = line.strip()
-    return items
+    return [Block(line, heading.rpartition(" › ")[2], " ".join(parts)) for line, heading, parts in items]
 
 
 def passages(text: str) -> list[Block]:
@@ -69,7 +71,8 @@ def passages(text: str) -> list[Block]:
 
 
 def escaped(line: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>&~|]|^[#+-]|(?<=^\d)[.)](?= )", r"\\\g<0>", line)
+    line = re.sub(r"[\\`*_\[\]<>&~|]|^[#+-]", r"\\\g<0>", line)
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", line)
 
 
 def unescaped(line: str) -> str:
@@ -82,14 +85,18 @@ def _lines(text: str) -> Iterator[tuple[int, str, str, bool]]:
     skipped = front_matter[0].count("\n") if front_matter else 0
     lines = [*text.split("\n"), ""]
     headings: dict[int, str] = {}
-    fenced = False
+    fenced = commented = False
+    last_comment_end = text.count("\n", 0, max(0, text.rfind("-->")))
     for at in range(skipped, len(lines) - 1):
         line, following = lines[at], lines[at + 1].strip()
         marked = _HEADING.match(line)
         underlined = (
             len(following) > 2 and not following.strip("=-") and line.strip() and not _BULLET.match(line)
         )
-        if line.lstrip().startswith(_FENCE):
+        if not fenced and (commented or line.lstrip().startswith("<!--")):
+            _, ended, line = line.partition("-->")
+            commented = not ended and at < last_comment_end
+        elif _FENCE.match(line):
             fenced, line = not fenced, ""
         elif not fenced and (marked or (underlined and (at == skipped or not lines[at - 1].strip()))):
             level, title = (
