@@ -1,20 +1,19 @@
 """probe, related and reason: facts by the entities that they name."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from . import lexicon
 from .aliases import other_names, same_entities
+from .chains import Step, shortest_chain
 from .errors import InputError
 from .models import Filters, Hit
 from .storage import entities, facts, index, pairs
 from .storage.sql import Db
 from .text.words import UNKNOWN_ZIPF, Word, name_key, name_words, words
 
-MAX_CHAIN = 4
+_SAMPLES = (12, 100)
 _MAX_DRAWN = 300
-
-Step = tuple[int, int | None]  # a fact, and the entity that links it to the step before
 
 
 class Subject:
@@ -96,7 +95,7 @@ def related(db: Db, name: str, filters: Filters, count: int) -> list[Hit]:
     neighbours = {entity_id for _, entity_id in entities.links_of_facts(db, own)} - subject.entity_ids
     neighbours |= {other for _, other in same_entities(db, neighbours, filters.min_trust)}
     found: dict[int, int] = {}
-    for entity_id in _least_linked_first(db, neighbours):
+    for entity_id in entities.least_linked_first(db, neighbours):
         if len(found) >= count:
             break
         further = {fact_id for fact_id, _ in entities.links_of_entities(db, [entity_id], filters)}
@@ -108,21 +107,33 @@ def reason(db: Db, names: Sequence[str], filters: Filters, count: int) -> list[H
     subjects = [Subject(db, name, filters.min_trust) for name in names]
     if shared := list(islice(_common_facts(db, subjects, filters), count)):
         return as_hits(db, shared, filters)
-    ends = [set(_common_facts(db, [subject], filters)) for subject in subjects]
     hits: dict[int, Hit] = {}
-    for end in ends[1:]:
-        chain = _with_links(db, _chain(db, ends[0], end, filters, set()), filters)
-        if not chain:
+    for other in subjects[1:]:
+        if not (chain := _best_chain(db, (subjects[0], other), filters)):
             return []
-        doubted: set[int] = set()
-        better = chain
-        # Of equally short chains, prefer one of facts that still hold.
-        while len(better) == len(chain) and (outdated := {h.fact.fact_id for h in better if h.outdated_by}):
-            doubted |= outdated
-            better = _with_links(db, _chain(db, ends[0], end, filters, doubted), filters)
-        for hit in better if len(better) == len(chain) else chain:
+        for hit in chain:
             hits.setdefault(hit.fact.fact_id, hit)
     return list(hits.values())[:count]
+
+
+def _best_chain(db: Db, ends: Sequence[Subject], filters: Filters) -> list[Hit]:
+    """A shortest chain and, of equally short ones, one of facts that still hold."""
+    if shared := list(islice(_common_facts(db, ends, filters), 1)):
+        return as_hits(db, shared, filters)
+    # None can be shorter than two facts now, and much-named entities have such a chain among their newest.
+    for newest in _SAMPLES:
+        if max(len(end.possible) for end in ends) > newest:
+            first, last = (set(islice(_common_facts(db, [end], filters), newest)) for end in ends)
+            chain = _with_links(db, shortest_chain(db, first, last, filters, longest=2), filters)
+            if chain and not any(hit.outdated_by for hit in chain):
+                return chain
+    first, last = (set(_common_facts(db, [end], filters)) for end in ends)
+    chain = better = _with_links(db, shortest_chain(db, first, last, filters), filters)
+    doubted: set[int] = set()
+    while outdated := {hit.fact.fact_id for hit in better if hit.outdated_by}:
+        doubted |= outdated
+        better = _with_links(db, shortest_chain(db, first, last, filters, len(chain), doubted), filters)
+    return better or chain
 
 
 def neighbourhood(db: Db, name: str, filters: Filters) -> list[Hit]:
@@ -152,11 +163,6 @@ def _with_links(db: Db, steps: Sequence[Step], filters: Filters) -> list[Hit]:
     return [hit._replace(via=names.get(via or 0, "")) for hit, (_, via) in zip(hits, steps, strict=True)]
 
 
-def _least_linked_first(db: Db, entity_ids: Collection[int]) -> list[int]:
-    counts = entities.link_counts(db, entity_ids)
-    return sorted(entity_ids, key=lambda entity_id: (counts.get(entity_id, 0), entity_id))
-
-
 def _common_facts(db: Db, subjects: Sequence[Subject], filters: Filters) -> Iterator[int]:
     """The facts that name every subject, newest first, checked only as far as they are read."""
     possible = sorted(set.intersection(*(subject.possible for subject in subjects)), reverse=True)
@@ -167,54 +173,3 @@ def _common_facts(db: Db, subjects: Sequence[Subject], filters: Filters) -> Iter
             passing = subject.confirmed(passing)
         yield from (fact_id for fact_id in chunk if fact_id in passing)
         start, step = start + step, step * 4
-
-
-class _Side:
-    """One end of a search that grows from both ends of a chain."""
-
-    def __init__(self, db: Db, fact_ids: Collection[int], filters: Filters) -> None:
-        self._db, self._filters = db, filters
-        self.came_by: dict[int, int | None] = dict.fromkeys(fact_ids)  # fact: entity
-        self.named_in: dict[int, int] = {}  # entity: fact
-        self.frontier = self._reach_entities(fact_ids)
-
-    def grow(self, avoided: set[int]) -> None:
-        links = entities.links_of_entities(self._db, self.frontier, self._filters)
-        new = {n: entity_id for n, entity_id in links if n not in self.came_by and n not in avoided}
-        self.came_by |= new
-        self.frontier = self._reach_entities(new)
-
-    def _reach_entities(self, fact_ids: Collection[int]) -> set[int]:
-        links = sorted(entities.links_of_facts(self._db, fact_ids))
-        new = {entity_id: n for n, entity_id in links if entity_id not in self.named_in}
-        self.named_in |= new
-        same = same_entities(self._db, new, self._filters.min_trust)
-        others = {other: new[entity_id] for entity_id, other in same if other not in self.named_in}
-        self.named_in |= others
-        return {*new, *others}
-
-    def steps_back(self, entity_id: int | None) -> Iterator[tuple[int, int]]:
-        while entity_id is not None:
-            yield self.named_in[entity_id], entity_id
-            entity_id = self.came_by[self.named_in[entity_id]]
-
-
-def _chain(db: Db, first: set[int], last: set[int], filters: Filters, avoided: set[int]) -> list[Step]:
-    """A shortest chain from a fact in `first` to one in `last`."""
-    first, last = first - avoided, last - avoided
-    if shared := first & last:
-        return [(max(shared), None)]
-    if not (first and last):
-        return []
-    start, end = _Side(db, first, filters), _Side(db, last, filters)
-    for length in range(2, MAX_CHAIN + 1):
-        if met := start.named_in.keys() & end.named_in.keys():
-            link = _least_linked_first(db, met)[0]
-            before = list(start.steps_back(link))[::-1]
-            vias = [None, *(entity_id for _, entity_id in before)]
-            return [*zip([n for n, _ in before], vias, strict=False), *end.steps_back(link)]
-        if length < MAX_CHAIN:
-            min(start, end, key=lambda side: sum(entities.link_counts(db, side.frontier).values())).grow(
-                avoided
-            )
-    return []

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from .. import lexicon
 from ..text.words import UNKNOWN_ZIPF, Word
 from .concepts import rarity
+from .question import Question
 from .ranking import Ranker, Scored
 
 LEAST_ODDS = -0.5  # below even, since a marked, dated line costs less than a forgotten allergy
@@ -25,7 +26,6 @@ class Evidence(NamedTuple):
     related: float  # how much it holds through related words
     meaning: float  # the best cosine
     two_words: float  # it holds two different words
-    rarest: float  # how uncommon the rarest word that it holds is
     name: float  # it holds a name or identifier of the message
     unknown_name: float  # the message names something that no good fact holds
     pointed_at: float  # it holds a word after "the" or "my"
@@ -43,29 +43,28 @@ class Evidence(NamedTuple):
 # Log-odds for each. scripts/fit_gate.py fits and cross-validates them.
 WEIGHTS = Evidence(
     always=-3.6,
-    words=2.8,
-    related=5.2,
-    meaning=3.9,
-    two_words=2.8,
-    rarest=-0.4,
-    name=2.5,
+    words=2.6,
+    related=5.6,
+    meaning=3.7,
+    two_words=2.9,
+    name=2.3,
     unknown_name=-0.7,
     pointed_at=0.3,
-    any_such=-1.1,
+    any_such=-1.2,
     in_period=2.0,
     personal=2.3,
     task=1.1,
-    how_to=-3.2,
+    how_to=-3.3,
     remark=-2.2,
-    background=2.3,
-    foreign=2.5,
+    background=2.4,
+    foreign=2.3,
     size=-0.5,
 )
 
 
 def helpful(ranker: Ranker, best: Sequence[Scored], count: int) -> list[Scored]:
     best = [scored for scored in best if not scored.has_rival]
-    if not best:
+    if not best or is_small_talk(ranker.question):
         return []
     leader = lead(best)
     if (
@@ -91,6 +90,13 @@ def helpful(ranker: Ranker, best: Sequence[Scored], count: int) -> list[Scored]:
 def lead(best: Sequence[Scored]) -> Scored:
     """The fact that answers best by its own words, whatever has been ranked above it."""
     return max(best, key=lambda scored: scored.own + scored.situation)
+
+
+def is_small_talk(question: Question) -> bool:
+    """Everyday words about the conversation itself: "did that work?"."""
+    tied = question.personal or question.definite or question.period or question.background
+    everyday = all(word.zipf >= _EVERYDAY_ZIPF for word in question.words)
+    return everyday and not tied and (question.points_back or question.is_remark)
 
 
 def is_plainly_asked_for(ranker: Ranker, leader: Scored) -> bool:
@@ -128,7 +134,6 @@ def evidence(ranker: Ranker, best: Sequence[Scored]) -> Evidence:
         related=min(related, 1.0),
         meaning=max(scored.cosine for scored in best),
         two_words=len(held) > 1,
-        rarest=max((min(1.0, (7 - word.zipf) / 3) for word in held), default=0.0),
         name=any(map(_is_name, held)),
         unknown_name=unknown_name and not foreign,
         pointed_at=pointed_at,

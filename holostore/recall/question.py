@@ -33,7 +33,8 @@ _LEAD_INS = COURTESIES | {"can", "could", "would", "will", "you", "now", "and", 
 class Question(NamedTuple):
     words: list[Word]
     background: list[Word]  # from what was pasted or, for a follow-up, from the turn before
-    follows_up: bool
+    points_back: bool  # "and its port?"
+    follows_up: bool  # and there is a turn to point back to
     period: Period | None
     personal: bool  # it says "I", "my" or "we"
     is_task: bool  # it asks for something to be done
@@ -65,6 +66,7 @@ def read_question(message: str, previous_turn: str, now: datetime) -> Question:
     return Question(
         own,
         sorted(background, key=lambda word: word.zipf)[:MAX_BACKGROUND],
+        refers_back,
         follows_up,
         period,
         personal=not _PERSONAL.isdisjoint(present) or any(mark in asked for mark in "我私"),

@@ -28,6 +28,7 @@ CLOSE = 0.6
 CLOSE_IF_A_CHANGE = 0.5
 ALIKE = 0.5
 
+_DIGITS = "0123456789"
 _HOUR, _DAY = 3600, 86400
 
 
@@ -87,7 +88,7 @@ class Ranker:
         self._subjects = {word.spelling for word in question.words}
         self._kind = RULE if question.is_task else WHEN if question.asks_when else None
         self._numbered = {
-            word.term
+            word.term: word.term.rstrip(_DIGITS)
             for word in question.words
             if word.parts and word.term[:1].isalpha() and word.term[-1].isdigit()
         }
@@ -108,7 +109,7 @@ class Ranker:
             scored.situation += SUBJECT
         if self._kind and self._kind in entry.terms:
             scored.situation += KIND
-        if self._numbered and self._has_rival(terms):
+        if self._numbered and self._has_rival(entry.terms, terms):
             scored.has_rival = True
             scored.factor *= RIVAL
         if self._half_life and entry.stated:
@@ -116,11 +117,12 @@ class Ranker:
         scored.total()
         return scored
 
-    def _has_rival(self, terms: Sequence[str]) -> bool:
+    def _has_rival(self, text: str, terms: Sequence[str]) -> bool:
         """Whether a fact names another member of a numbered family, and not the one asked about."""
-        families = {term.rstrip("0123456789") for term in self._numbered}
-        rivals = (term[-1].isdigit() and term.rstrip("0123456789") in families for term in terms)
-        return self._numbered.isdisjoint(terms) and any(rivals)
+        families = [family for family in self._numbered.values() if family in text]
+        if not families or not self._numbered.keys().isdisjoint(terms):
+            return False
+        return any(term[-1] in _DIGITS and term.rstrip(_DIGITS) in families for term in terms)
 
     def credit_link(self, source: Scored, target: Scored, via: str, earned: dict[int, float]) -> bool:
         """Credit a fact about something that `source` names, and more if it adds to what is `earned`."""

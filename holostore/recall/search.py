@@ -68,13 +68,15 @@ class Search:
         for _ in range(HOPS):
             names = [m[1:] for m in source.entry.marks.split() if m[0] == "=" and m[1:] not in passed]
             passed.update(names)
-            linked: dict[int, str] = {}
-            for name in names[:NAMES_PER_HOP]:
-                if (
-                    len(about := index.some_holding(self._db, f"^{name}", FACTS_PER_NAME + 1))
-                    <= FACTS_PER_NAME
-                ):
-                    linked |= {fact_id: name for fact_id in about if fact_id not in visited}
+            about = index.each_holding(
+                self._db, [f"^{name}" for name in names[:NAMES_PER_HOP]], FACTS_PER_NAME + 1
+            )
+            linked = {
+                fact_id: mark[1:]
+                for mark, fact_ids in about.items()
+                for fact_id in fact_ids
+                if len(fact_ids) <= FACTS_PER_NAME and fact_id not in visited
+            }
             self._score(linked)
             credited = [
                 found[fact_id]

@@ -1,10 +1,10 @@
 """Entities, their keys and aliases, and their links to facts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from ..models import Filters
 from .index import PASSES
-from .sql import Db, among, column
+from .sql import Db, among, column, split_ids
 
 _PASSING_LINKS = "fact_entities l CROSS JOIN hs_facts f USING (fact_id) CROSS JOIN hs_index i USING (fact_id)"
 
@@ -91,10 +91,8 @@ def names(db: Db, entity_ids: Iterable[int]) -> dict[int, str]:
 
 
 def linked_facts(db: Db, entity_ids: Iterable[int]) -> list[int]:
-    return [
-        fact_id
-        for (fact_id,) in among(db, "SELECT fact_id FROM fact_entities WHERE entity_id IN ({})", entity_ids)
-    ]
+    query = "SELECT group_concat(CAST(fact_id AS INTEGER)) FROM fact_entities WHERE entity_id IN ({})"
+    return [fact_id for (joined,) in among(db, query, entity_ids) for fact_id in split_ids(joined)]
 
 
 def links_of_facts(db: Db, fact_ids: Iterable[int]) -> list[tuple[int, int]]:
@@ -121,8 +119,14 @@ def keys_starting(db: Db, start: str) -> list[str]:
 
 
 def link_counts(db: Db, entity_ids: Iterable[int]) -> dict[int, int]:
-    """How many facts name each entity, counted up to 500."""
+    """How many facts name each entity, counted up to 200."""
     query = """SELECT entity_id, (SELECT count(*) FROM (
-                   SELECT 1 FROM fact_entities WHERE entity_id = e.entity_id LIMIT 500))
+                   SELECT 1 FROM fact_entities WHERE entity_id = e.entity_id LIMIT 200))
                FROM entities e WHERE entity_id IN ({})"""
     return dict(among(db, query, entity_ids))
+
+
+def least_linked_first(db: Db, entity_ids: Collection[int]) -> list[int]:
+    """The fewer facts name an entity, the more a link through it says."""
+    counts = link_counts(db, entity_ids) if len(entity_ids) > 1 else {}
+    return sorted(entity_ids, key=lambda entity_id: (counts.get(entity_id, 0), entity_id))

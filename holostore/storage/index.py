@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ..models import Entry, Filters
-from .sql import Db, among, column, get_meta, set_meta, value
+from .sql import Db, among, column, get_meta, set_meta, split_ids, value
 
 PASSES = """f.trust_score >= ? AND f.category = coalesce(?, f.category)
             AND i.stated >= coalesce(?, 0) AND i.stated <= coalesce(?, i.stated)"""
@@ -90,14 +90,15 @@ def holding(db: Db, *groups: Iterable[str], newest: int = -1) -> list[int]:
     return _matching(db, match, "" if newest < 0 else "ORDER BY rowid DESC", newest)
 
 
-def some_holding(db: Db, term: str, limit: int) -> list[int]:
-    return _matching(db, f'"{term}"', "", limit)
+def each_holding(db: Db, terms: Iterable[str], limit: int = -1) -> dict[str, list[int]]:
+    """The facts under each term or mark that has any, or the oldest `limit` of them."""
+    return {term: found for term in terms if (found := _matching(db, f'"{term}"', "", limit))}
 
 
 def _matching(db: Db, match: str, order: str, limit: int) -> list[int]:
     query = f"SELECT group_concat(rowid) FROM (SELECT rowid FROM hs_search(?) {order} LIMIT ?)"
     (found,) = db.execute(query, (match, limit)).fetchone()
-    return list(map(int, found.split(","))) if found else []
+    return split_ids(found)
 
 
 def entries(db: Db, fact_ids: Iterable[int], filters: Filters) -> list[Entry]:

@@ -29,6 +29,11 @@ def among(db: Db, query: str, values: Iterable[object], after: Sequence[object] 
     return rows
 
 
+def split_ids(joined: str | None) -> list[int]:
+    """The result of group_concat(), which hands over a long column several times faster than rows do."""
+    return list(map(int, joined.split(","))) if joined else []
+
+
 def object_names(db: Db) -> set[str]:
     return set(column(db, "SELECT name FROM sqlite_master"))
 
