@@ -1,6 +1,7 @@
 """How well a fact answers a question. Pure formulas, with the weights that docs/recall.md explains."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 from .. import lexicon
 from ..models import Entry
@@ -139,7 +140,7 @@ class Ranker:
         """Of answers about as good and about the same thing, the newest comes first."""
         first = newest = best[0]
         gist = max(first.earned, key=first.earned.__getitem__, default=None)
-        for other in best[1:5]:
+        for other in best[1:]:
             least = CLOSE_IF_A_CHANGE if CHANGE in other.entry.terms else CLOSE
             if (
                 other.entry.stated > newest.entry.stated + _HOUR
@@ -166,5 +167,7 @@ def credit_company(found: dict[int, Scored]) -> None:
         scored.total()
 
 
-def best_first(found: Iterable[Scored]) -> list[Scored]:
-    return sorted(found, key=lambda scored: (scored.score, scored.entry[1::-1]), reverse=True)
+def best_first(found: Iterable[Scored], count: int) -> list[Scored]:
+    """Of equal scores, the newest comes first."""
+    ranked = sorted(found, key=attrgetter("score"), reverse=True)[: 2 * count]
+    return sorted(ranked, key=attrgetter("score", "entry.stated", "entry.fact_id"), reverse=True)[:count]

@@ -35,16 +35,16 @@ class Search:
             self._score(index.all_ids(self._db))
         if not found:
             return []
-        leaders = best_first(found.values())[:LEADERS]
+        leaders = best_first(found.values(), LEADERS)
         self._score([leader.entry.fact_id + step for leader in leaders for step in (-2, -1, 1, 2)])
         ranking.credit_company(found)
-        self._put_newer_first(best_first(found.values())[: count + 5])
-        for leader in best_first(found.values())[:LEADERS]:
+        self._put_newer_first(best_first(found.values(), count + 5))
+        for leader in best_first(found.values(), LEADERS):
             self._follow_links(leader)
-        self._put_newer_first(best_first(found.values())[:count])
+        self._put_newer_first(best_first(found.values(), count))
         if self.ranker.question.wants_latest:
-            self.ranker.prefer_latest(best_first(found.values()))
-        return best_first(found.values())[:count]
+            self.ranker.prefer_latest(best_first(found.values(), 5))
+        return best_first(found.values(), count)
 
     def _score(self, fact_ids: Iterable[int]) -> None:
         for entry in index.entries(self._db, set(fact_ids) - self._found.keys(), self._filters):
@@ -85,7 +85,7 @@ class Search:
             ]
             if not credited:
                 return
-            source = best_first(credited)[0]
+            source = best_first(credited, 1)[0]
             visited.add(source.entry.fact_id)
             earned = earned | {at: max(weight, earned.get(at, 0.0)) for at, weight in source.earned.items()}
 

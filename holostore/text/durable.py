@@ -24,7 +24,7 @@ _OF_THE_CHAT = frozenset(
     idea point guess mistake bad fault problem issue title intro wording turn""".split()
 )
 _VERBS_OF_THE_MOMENT = frozenset(
-    """think guess mean see need want feel wonder hope agree understand know suppose reckon believe remember
+    """think guess mean see need want feel wonder hope agree understand know suppose reckon believe appear remember
     forget appreciate look seem sound try fail pass throw say show""".split()
 )
 _LIFE_EVENTS = frozenset(
@@ -32,6 +32,7 @@ _LIFE_EVENTS = frozenset(
     switched quit studied founded inherited named called""".split()
 )
 _HABIT = frozenset("always never every usually normally generally each only mostly since".split())
+_LIKING = frozenset("prefer prefers like love hate hates dislike dislikes stand".split())
 _PERSONAL = frozenset("i we my our me us im ive".split())
 # Two directions in the word vectors. Which of them a sentence leans to settles what grammar leaves open.
 _LASTING_TOPICS = """family spouse child parent sibling neighbour pet home house address city country language
@@ -40,7 +41,8 @@ _LASTING_TOPICS = """family spouse child parent sibling neighbour pet home house
 _PASSING_TOPICS = """tired bored busy hungry sleepy stressed annoyed happy confused late stuck waiting broken slow
     wrong fine ready done sure mood headache weather traffic meeting lunch minute moment thing stuff error chat
     paragraph answer"""
-_SIGN = 0.2  # what a name or figure, a habit or the first person adds to that leaning; one sign is expected
+_SIGN = 0.2  # what a name or figure, a habit or the first person each adds to that leaning
+_LEAST_LEANING = 0.24
 
 
 def durable_sentences(message: str) -> list[str]:
@@ -71,10 +73,15 @@ def _lasts(sentence: str) -> bool:
     habitual = not _HABIT.isdisjoint(plain)
     if not (_is_lasting_subject(subject) and _is_lasting_predicate(predicate, habitual)):
         return False
+    # "I prefer dark mode" is a taste; "I prefer the first" and "I prefer B" answer the last message.
+    if any(verb.plain in _LIKING and len(liked.term) > 1 and not _is_past(liked) for verb, liked in pairwise(predicate[:3])):
+        return True
+    if not habitual and any(a == "at" and b[0].isdigit() and len(b) < 6 for a, b in pairwise(plain)):
+        return False  # an appointment
     vector = lexicon.embed(terms(found))
     lasting, passing = (lexicon.similarity(vector, topic) for topic in _topics())
     signs = any(map(_is_specific, found[1:])) + habitual + (not _PERSONAL.isdisjoint(plain))
-    return lasting - passing + _SIGN * (signs - 1) >= 0
+    return lasting - passing + _SIGN * signs >= _LEAST_LEANING
 
 
 def _is_main_verb(found: Sequence[Word], at: int) -> bool:

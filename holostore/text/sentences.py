@@ -14,7 +14,7 @@ _MACHINE_OUTPUT = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<![A-Z]r\.)(?<!Mrs\.)(?<=[.!?]) +| [-–—] ")
 _ABOUT_OTHER_TEXT = re.compile(
-    r"(?i)\b(?:pretend|imagine|suppose|role-?play|hypothetical|fictional|let'?s say|translate|proofread|rewrite"
+    r"(?i)\b(?:pretend|imagine|suppose|role-?play|hypothetical(?:ly)?|fictional|let'?s say|translate|proofread|rewrite"
     r"|recap|summar(?:y|ise|ize)|so far|said|wrote|sent|according to"
     r"|this (?:email|message|text|bio|letter|post|review|note))\b"
 )
@@ -52,7 +52,8 @@ def statements(message: str) -> Iterator[str]:
             sentence = _LEAD_IN.sub("", sentence, count=1)
             request = None if STANDING_RULE.match(sentence) else _REQUEST.search(sentence)
             statement = sentence[: request.start() if request else None].strip()
-            if len(statement) <= MAX_SENTENCE and not statement.endswith(("?", ":")):
+            is_labelled = ": " in statement[:24] or ',"' in statement  # as lines of a log, table or transcript are
+            if len(statement) <= MAX_SENTENCE and not is_labelled and not statement.endswith(("?", ":")):
                 yield statement
         if _INTRODUCES_PASTE.search(line) and "remember" not in line.lower():
             return

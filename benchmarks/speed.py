@@ -1,0 +1,107 @@
+"""Time providers side by side on generated stores, through their Hermes tools and prefetch.
+
+Providers take turns on every input, and no input is used twice. Times are milliseconds: the median, then
+the 95th percentile. Change --seed for inputs that nothing was tuned to.
+"""
+
+import argparse
+import shutil
+import tempfile
+import time
+from collections import defaultdict
+from contextlib import ExitStack, closing
+from pathlib import Path
+from statistics import median, quantiles
+
+from generated import Writer, write_holographic_file
+from providers import NAMES, open_provider
+
+MOST_FOR_MNEMOSYNE = 10_000  # it loads facts one by one, each slower than the last
+CHARTED = ("prefetch", "prefetch-4kb", "search", "add")
+
+
+def prepare(name, home, source, facts):
+    home.mkdir()
+    if name != "mnemosyne":
+        shutil.copy(source, home)
+    provider = open_provider(name, home)
+    for text in facts if name == "mnemosyne" else ():
+        provider.add(text)
+    while "warnings" in provider.act("search", query="ready"):  # holostore says so while it is still indexing
+        pass
+    return provider
+
+
+def operations(writer):
+    """Each operation's share of the rounds, its input and the call."""
+    return {
+        "prefetch": (1, writer.question, lambda p, question: p.prefetch(question)),
+        "prefetch-4kb": (0.1, writer.paste, lambda p, paste: p.prefetch(paste)),
+        "search": (1, writer.question, lambda p, question: p.search(question)),
+        "add": (0.5, writer.fact, lambda p, text: p.add(text)),
+        "probe": (0.5, writer.name, lambda p, name: p.act("probe", entity=name)),
+        "reason": (0.5, lambda: [writer.name(), writer.name()], lambda p, two: p.act("reason", entities=two)),
+    }
+
+
+def measure(names, size, rounds, seed):
+    writer, times = Writer(seed, size), defaultdict(lambda: defaultdict(list))
+    facts = writer.facts(size)
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        source = write_holographic_file(Path(folder, "source"), facts)
+        providers = [stack.enter_context(closing(prepare(n, Path(folder, n), source, facts))) for n in names]
+        table = operations(writer)
+        plan = [label for label, (share, *_) in table.items() for _ in range(max(2, int(rounds * share)))]
+        for label in writer.random.sample(plan, len(plan)):  # reads and writes are mixed, as in use
+            _, make_input, call = table[label]
+            argument = make_input()
+            for provider in writer.random.sample(providers, len(providers)):
+                if provider.name != "mnemosyne" or label in CHARTED:
+                    start = time.perf_counter()
+                    call(provider, argument)
+                    times[label][provider.name].append((time.perf_counter() - start) * 1000)
+    return times
+
+
+def draw(results, path):
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(10, 2.9), layout="constrained")
+    for axes, label in zip(figure.subplots(1, len(CHARTED), sharey=True), CHARTED, strict=True):
+        for name, colour in zip(NAMES, ("#0b6fa4", "#d9822b", "#7a7a7a"), strict=True):
+            sizes = [size for size, times in results.items() if times[label][name]]
+            axes.loglog(
+                sizes, [median(results[n][label][name]) for n in sizes], "o-", color=colour, label=name, ms=4
+            )
+        axes.set(title=label, xlabel="facts")
+        axes.grid(alpha=0.25)
+        axes.yaxis.set_major_formatter("{x:g}")
+    figure.axes[0].set_ylabel("median ms (lower is better)")
+    figure.axes[0].legend(frameon=False)
+    figure.savefig(path, dpi=100)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--facts", type=int, nargs="+", default=[100, 1000, 10_000, 100_000])
+    parser.add_argument("-p", "--providers", nargs="+", choices=NAMES, default=NAMES)
+    parser.add_argument("--rounds", type=int, default=300)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--chart", type=Path, help="draw time against store size into this image")
+    args, results = parser.parse_args(), {}
+    for size in args.facts:
+        names = [name for name in args.providers if name != "mnemosyne" or size <= MOST_FOR_MNEMOSYNE]
+        results[size] = measure(names, size, args.rounds, args.seed)
+        print(f"\n{f'{size:,} facts':16}", *(f"{name:>20}" for name in names))
+        for label, by_name in sorted(results[size].items()):
+            runs = [by_name[name] for name in names]
+            cells = (
+                f"{median(t):10.2f}{quantiles(t * 2, n=20)[-1]:10.2f}" if t else f"{'-':>20}" for t in runs
+            )
+            print(f"{label:16}", *cells, flush=True)
+    if args.chart:
+        draw(results, args.chart)
+
+
+if __name__ == "__main__":
+    main()
