@@ -43,7 +43,10 @@ def dot_lines(db: Db, hits: Sequence[Hit]) -> Iterator[str]:
     ends = [entity_id for edge in edges for entity_id in edge]
     yield "graph holostore {"
     yield "  layout=neato; overlap=false; splines=true; pack=20;"
-    yield '  node [shape=box, style="rounded,filled", fillcolor="#eef3f8", color="#8aa0b6", fontname="Helvetica", fontsize=11, height=0.3];'
+    yield (
+        '  node [shape=box, style="rounded,filled", fillcolor="#eef3f8", color="#8aa0b6", '
+        'fontname="Helvetica", fontsize=11, height=0.3];'
+    )
     yield '  edge [color="#8aa0b6", fontcolor="#667788", fontname="Helvetica", fontsize=9, len=1.4];'
     for entity_id, links in Counter(ends or names).items():
         hub = ', fontsize=15, fillcolor="#ffe2a8"' if links > 3 else ""
@@ -51,7 +54,8 @@ def dot_lines(db: Db, hits: Sequence[Hit]) -> Iterator[str]:
     for (first, second), shared in edges.items():
         label = " ".join(f"#{hit.fact.fact_id}" for hit in shared[:3])
         style = ", style=dashed" if all(hit.outdated_by for hit in shared) else ""
-        yield f'  e{first} -- e{second} [label="{label}", tooltip={_quoted(shortened(shared[0].fact.content, 200))}{style}];'
+        tooltip = _quoted(shortened(shared[0].fact.content, 200))
+        yield f'  e{first} -- e{second} [label="{label}", tooltip={tooltip}{style}];'
     yield "}"
 
 

@@ -36,11 +36,17 @@ def read_records(path: Path) -> list[Record]:
     if path.suffix.lower() in _OTHER_FORMATS:
         raise InputError(f"{path} is not a format that import reads. Save it as text, one fact to a line.")
     content = read_text(path)
+    if not content.strip():  # as a failed export leaves it
+        raise InputError(f"{path} is empty. Nothing was imported.")
     if path.suffix.lower() in (".jsonl", ".ndjson", ".json") or re.match(r'\s*(?:\[\s*)?\{\s*"', content):
         lines = [(number, line) for number, line in enumerate(content.split("\n"), 1) if line.strip()]
         return [_at(path, number, _from_json, line) for number, line in lines]
-    is_memory = path.name in BUILT_IN_FILES or "§" in map(str.strip, content.split("\n"))
-    blocks = markdown.memory_entries(content) if is_memory else markdown.list_items(content)
+    name = path.name.lower()
+    is_memory = name in map(str.lower, BUILT_IN_FILES) or "§" in map(str.strip, content.split("\n"))
+    # Lists pasted from a browser have no-break spaces, which grep would not match.
+    blocks = (
+        markdown.memory_entries(content) if is_memory else markdown.list_items(content.replace("\xa0", " "))
+    )
     is_markdown = not is_memory and path.suffix.lower() in (".md", ".markdown")
     records = []
     for line, heading, item in blocks:
@@ -50,7 +56,7 @@ def read_records(path: Path) -> list[Record]:
         }
         record["category" if heading in _CATEGORIES else "tags"] = heading
         records.append(
-            _at(path, line, _new_fact, record | ({"category": "user_pref"} if path.name == "USER.md" else {}))
+            _at(path, line, _new_fact, record | ({"category": "user_pref"} if name == "user.md" else {}))
         )
     return records
 
@@ -68,7 +74,7 @@ def _is_database(path: Path) -> bool:
 
 
 def _from_database(path: Path) -> list[Record]:
-    """Through a copy, since a holographic file has to be adopted first and the original must stay as it is."""
+    """Through a copy: a holographic file has to be adopted first, and the original must stay as it is."""
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, path.name)
         try:

@@ -92,7 +92,8 @@ def _file(path: Path, settings: Settings, profile: Profile) -> Iterator[Finding]
             yield Finding(
                 "file",
                 PROBLEM,
-                f"{path} is damaged ({damage[0]}). It has been kept. Restore a backup, or salvage it with the sqlite3 shell's .recover.",
+                f"{path} is damaged ({damage[0]}). It has been kept. "
+                "Restore a backup, or salvage it with the sqlite3 shell's .recover.",
             )
             return
         if not is_current:

@@ -19,7 +19,7 @@ MIN_SQLITE = (3, 34)
 
 _DAMAGE = (
     *("malformed", "not a database", "corrupt", "unsupported file format", "no such table", "no such column"),
-    *("vtable constructor", "fts5 file format", "fts5: missing", "constraint failed: hs_"),
+    *("vtable constructor", "fts5 file format", "fts5: missing", "already exists", "constraint failed: hs_"),
 )
 _REMEDIES = {
     "full": "has no room to grow: the disk is full. Free some space",
@@ -62,9 +62,10 @@ def translated(path: Path) -> Iterator[None]:
 
 def is_damage(error: Exception) -> bool:
     said = str(error).lower()
-    # FTS5 gives no details when its own tables are missing or disagree.
+    # FTS5 gives no details when its own tables are missing or disagree, and Python 3.10 gives no
+    # message when SQLite quotes bytes that are not text.
     return isinstance(error, sqlite3.DatabaseError) and (
-        said in ("constraint failed", "sql logic error") or any(sign in said for sign in _DAMAGE)
+        said in ("", "constraint failed", "sql logic error") or any(sign in said for sign in _DAMAGE)
     )
 
 

@@ -34,10 +34,13 @@ def index_faults(db: Db) -> list[str]:
         db.execute("INSERT INTO hs_search (hs_search) VALUES ('integrity-check')")
         db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.searched USING fts5vocab(main, hs_search, row)")
         counts = {
-            "facts are not in the index": """SELECT count(*) FROM facts
-                WHERE fact_id NOT IN (SELECT fact_id FROM hs_index UNION ALL SELECT fact_id FROM hs_pending)""",
-            "index rows have no fact": """SELECT count(*) FROM hs_index
-                WHERE fact_id NOT IN (SELECT fact_id FROM facts UNION ALL SELECT fact_id FROM hs_pending)""",
+            "facts are not in the index": """SELECT count(*) FROM facts WHERE fact_id NOT IN (
+                SELECT fact_id FROM hs_index UNION ALL SELECT fact_id FROM hs_pending)""",
+            "index rows have no fact": """SELECT count(*) FROM hs_index WHERE fact_id NOT IN (
+                SELECT fact_id FROM facts UNION ALL SELECT fact_id FROM hs_pending)""",
+            "index rows are garbled": """SELECT count(*) FROM hs_index
+                WHERE (typeof(stated), typeof(terms), typeof(marks), typeof(vector), typeof(claims))
+                      != ('integer', 'text', 'text', 'blob', 'blob')""",
             "terms are miscounted": """SELECT count(*) FROM (
                 SELECT term FROM (SELECT term, facts FROM hs_terms UNION ALL
                                   SELECT term, doc FROM searched WHERE term NOT GLOB '[=^@!]*' UNION ALL

@@ -137,7 +137,8 @@ def _drop_guessed_links(db: Db) -> None:
     """holographic takes sentence fragments for entities. Links that a person made, or gave aliases, stay."""
     db.execute(
         """DELETE FROM fact_entities
-           WHERE (fact_id NOT IN (SELECT fact_id FROM hs_index) OR fact_id IN (SELECT fact_id FROM hs_pending))
+           WHERE (fact_id NOT IN (SELECT fact_id FROM hs_index)
+                  OR fact_id IN (SELECT fact_id FROM hs_pending))
            AND NOT EXISTS (
                SELECT 1 FROM facts f, entities e
                WHERE f.fact_id = fact_entities.fact_id AND e.entity_id = fact_entities.entity_id

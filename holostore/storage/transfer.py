@@ -67,7 +67,7 @@ def _plain(cell: object) -> object:
 
 
 def load(db: Db, given: Sequence[Record], default_trust: float) -> Imported:
-    """Restore checked records with their ids into a store that was never used, or merge them into any other."""
+    """Restore checked records with their ids into an empty store, or merge them into any other."""
     of_facts = [record for record in given if "store" not in record]
     rest = [record["store"] for record in given if "store" in record]
     restoring = not value(db, "SELECT 1 FROM facts UNION ALL SELECT 1 FROM hs_history LIMIT 1")

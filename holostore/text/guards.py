@@ -43,7 +43,10 @@ def refusal(text: str) -> str | None:
     if not text.strip():
         return "A fact cannot be empty. Send one plain statement."
     if len(text) > MAX_FACT:
-        return f"A fact has at most {MAX_FACT:,} characters, and this has {len(text):,}. Split it into statements."
+        return (
+            f"A fact has at most {MAX_FACT:,} characters, and this has {len(text):,}. "
+            "Split it into statements."
+        )
     if holds_credential(text):
         return _KEEP_IT_ELSEWHERE
     if _is_tool_call(text):

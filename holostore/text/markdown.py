@@ -11,6 +11,11 @@ _BULLET = re.compile(r"\s*(?:[-*+•◦▪–]|\d{1,6}[.)])(?:\s+|$)(?:\[[ xX]\]
 _RULE = re.compile(r"[-=*_|:\s]+")
 _FENCE = re.compile(r"\s*(?:`{3,}[^`]*$|~~~)")
 _QUOTE = re.compile(r"^ {0,3}>(?: |$)")
+# The rest of the line if it fits; else up to a sentence's end, a word's end, or the limit.
+_PIECE = (
+    rf"\S.{{0,{MAX_PASSAGE - 1}}}$|\S.{{0,{MAX_PASSAGE - 2}}}[.!?。](?!\S)"
+    rf"|\S.{{0,{MAX_PASSAGE - 1}}}(?!\S)|\S{{1,{MAX_PASSAGE}}}"
+)
 
 
 class Block(NamedTuple):
@@ -54,10 +59,7 @@ def passages(text: str) -> list[Block]:
     found: list[Block] = []
     open_paragraph = False
     for number, heading, line, _ in _lines(text):
-        for piece in re.findall(
-            rf"\S.{{0,{MAX_PASSAGE - 1}}}$|\S.{{0,{MAX_PASSAGE - 2}}}[.!?。](?!\S)|\S.{{0,{MAX_PASSAGE - 1}}}(?!\S)|\S{{1,{MAX_PASSAGE}}}",
-            line,
-        ):
+        for piece in re.findall(_PIECE, line):
             if open_paragraph and len(found[-1].text) + len(piece) < MAX_PASSAGE:
                 found[-1] = found[-1]._replace(text=f"{found[-1].text} {piece.strip()}")
             else:
