@@ -1,0 +1,88 @@
+"""Files as holographic and its community fork leave them, and what the storage tests ask of any file."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from holostore.storage import health
+
+COLUMNS = (
+    "fact_id, content, category, tags, trust_score, retrieval_count, helpful_count, created_at, updated_at"
+)
+
+# holographic before it had vectors.
+OLD_SCHEMA = """
+PRAGMA journal_mode=WAL;
+CREATE TABLE facts (
+    fact_id INTEGER PRIMARY KEY AUTOINCREMENT, content TEXT NOT NULL UNIQUE, category TEXT DEFAULT 'general',
+    tags TEXT DEFAULT '', trust_score REAL DEFAULT 0.5, retrieval_count INTEGER DEFAULT 0,
+    helpful_count INTEGER DEFAULT 0, created_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP,
+    updated_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP);
+CREATE TABLE entities (
+    entity_id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, entity_type TEXT DEFAULT 'unknown',
+    aliases TEXT DEFAULT '', created_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP);
+CREATE TABLE fact_entities (fact_id INTEGER, entity_id INTEGER, PRIMARY KEY (fact_id, entity_id));
+CREATE VIRTUAL TABLE facts_fts USING fts5(content, tags, content=facts, content_rowid=fact_id);
+CREATE TRIGGER facts_ai AFTER INSERT ON facts BEGIN
+    INSERT INTO facts_fts (rowid, content, tags) VALUES (new.fact_id, new.content, new.tags);
+END;
+INSERT INTO facts VALUES
+    (3, 'Wilma Oduya has the spare key', 'general', 'door', 0.65, 4, 3,
+     '2025-01-02 03:04:05', '2025-02-03 04:05:06'),
+    (7, 'The kiln is in the barn', 'project', '', 0.4, 0, 0, '2025-03-04 05:06:07', '2025-03-04 05:06:07');
+INSERT INTO entities (name) VALUES ('Wilma Oduya');
+INSERT INTO fact_entities VALUES (3, 1);
+"""
+
+# The names of the fork's tables and of their columns that hold text or point to it.
+FORK_TABLES = """
+ALTER TABLE entities ADD COLUMN name_key TEXT;
+UPDATE entities SET name_key = lower(name);
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT);
+CREATE TABLE entity_aliases (alias_key TEXT PRIMARY KEY, entity_id INTEGER, alias TEXT);
+CREATE TABLE fact_versions (version_id INTEGER PRIMARY KEY, fact_id INTEGER, content TEXT, tags TEXT);
+CREATE VIRTUAL TABLE fact_versions_fts
+    USING fts5(content, tags, content=fact_versions, content_rowid=version_id);
+CREATE TABLE fact_merges (from_fact_id INTEGER PRIMARY KEY, into_fact_id INTEGER);
+CREATE TABLE version_names (version_id INTEGER, name TEXT);
+INSERT INTO meta VALUES ('history_schema', '2');
+INSERT INTO entity_aliases VALUES ('zuzu', 1, 'Zuzu');
+INSERT INTO fact_versions VALUES
+    (1, 3, 'Quentin Xavier has the spare key', ''), (2, 3, 'Wilma Oduya has the spare key', ''),
+    (3, 5, 'Wilma keeps the latchkey', ''), (4, 7, 'The kiln is in the barn', '');
+INSERT INTO fact_versions_fts (fact_versions_fts) VALUES ('rebuild');
+INSERT INTO fact_merges VALUES (5, 3);
+INSERT INTO version_names VALUES (1, 'Quentin Xavier');
+"""
+
+
+def holographic(path):
+    """The real one."""
+    module = pytest.importorskip("plugins.memory.holographic.store", reason="hermes-agent is not installed")
+    return module.MemoryStore(path)
+
+
+def run(path, script):
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(script)
+
+
+def rows(path, query=f"SELECT {COLUMNS} FROM facts ORDER BY fact_id"):
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute(query).fetchall()
+
+
+def faults(path):
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        return health.damage(db) + health.index_faults(db)
+
+
+def found(store, query):
+    """The hits that hold the query's first word. What else a search offers is the ranking's affair."""
+    word = query.split()[0].lower()
+    return [hit.fact.content for hit in store.search(query) if word in hit.fact.content.lower()]
+
+
+def story(store, fact_id):
+    return [(version.event, version.content) for version in store.history(fact_id).versions]
