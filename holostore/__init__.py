@@ -31,9 +31,9 @@ from .models import (
 from .store import Store
 
 __all__ = [
-    "Added", "BusyError", "Candidate", "Conflict", "DamagedError", "DuplicateError", "Fact", "FactNotFoundError",
-    "History", "Hit", "HolostoreError", "Imported", "InputError", "Page", "Quote", "Rated", "Removed", "Settings", "Stats",
-    "Store", "StoreError", "Version", "register",
+    "Added", "BusyError", "Candidate", "Conflict", "DamagedError", "DuplicateError", "Fact",
+    "FactNotFoundError", "History", "Hit", "HolostoreError", "Imported", "InputError", "Page", "Quote",
+    "Rated", "Removed", "Settings", "Stats", "Store", "StoreError", "Version", "register",
 ]  # fmt: skip
 
 

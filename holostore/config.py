@@ -7,10 +7,10 @@ from .arguments import Unreadable, flag, fraction, label, labels, number, one_of
 from .errors import InputError
 
 MODES = ("hybrid", "context", "tools")
-BUILT_IN_FILES = {
-    "MEMORY.md": "memory_enabled",
-    "USER.md": "user_profile_enabled",
-}  # and Hermes' switch for each
+# Each with Hermes' switch for it.
+BUILT_IN_FILES = {"MEMORY.md": "memory_enabled", "USER.md": "user_profile_enabled"}
+_INHERITED = ("db_path", "default_trust", "min_trust_threshold", "temporal_decay_half_life", "auto_extract")
+_SPILL_LIMIT = 10_000  # Hermes' default
 
 
 class Settings(NamedTuple):
@@ -72,12 +72,17 @@ def read_settings(given: Mapping[str, object]) -> tuple[Settings, list[str]]:
 
 def settings_in(config: Mapping[str, Any]) -> tuple[Settings, list[str]]:
     """The settings in a whole Hermes configuration, with holographic's as the fallback."""
-    inherited = {k: v for k, v in section(config, "plugins", "hermes-memory-store").items() if k in _READERS}
-    settings, problems = read_settings({**inherited, **section(config, "memory", "holostore")})
-    try:
-        host_limit = positive(section(config, "hooks", "output_spill").get("max_chars"))
-    except Unreadable:
-        host_limit = 10_000  # Hermes' default
+    inherited = {
+        k: v for k, v in section(config, "plugins", "hermes-memory-store").items() if k in _INHERITED
+    }
+    own = {k: v for k, v in section(config, "memory", "holostore").items() if v is not None}
+    settings, problems = read_settings(inherited | own)
+    if not isinstance(section(config, "memory").get("holostore") or {}, dict):
+        problems.append("memory.holostore must hold settings by name, such as `top_k: 8`. It is ignored.")
+    try:  # as Hermes reads it
+        host_limit = max(0, int(section(config, "hooks", "output_spill")["max_chars"])) or _SPILL_LIMIT
+    except (KeyError, TypeError, ValueError, OverflowError):
+        host_limit = _SPILL_LIMIT
     in_prompt = tuple(
         name for name, switch in BUILT_IN_FILES.items() if section(config, "memory").get(switch, True)
     )

@@ -1,5 +1,6 @@
 """Mirror Hermes' built-in MEMORY.md and USER.md into the store."""
 
+import hashlib
 from collections.abc import Sequence
 
 from .editing import Editor
@@ -12,14 +13,14 @@ _LEAST_OVERLAP = 0.5
 
 
 def is_in_step(db: Db, file: str, entries: Sequence[str]) -> bool:
-    return mirror.seen(db, file).keys() == {inbox.digest(entry) for entry in entries}
+    return mirror.seen(db, file).keys() == {_digest(entry) for entry in entries}
 
 
 def reconcile(editor: Editor, file: str, entries: Sequence[str]) -> None:
     """Add the entries that are new to a file, and retire the facts of those that have left it."""
     db = editor.db
     seen = mirror.seen(db, file)
-    present = {inbox.digest(entry): entry for entry in entries}
+    present = {_digest(entry): entry for entry in entries}
     for digest in seen.keys() - present.keys():
         mirror.forget(db, file, digest)
     # A fact stays if the other file has it too, or if it has been reworded since.
@@ -27,7 +28,7 @@ def reconcile(editor: Editor, file: str, entries: Sequence[str]) -> None:
         fact.fact_id: fact.content
         for digest, fact_id in seen.items()
         if digest not in present and fact_id and not mirror.owns(db, fact_id)
-        if (fact := facts.get(db, fact_id)) and inbox.digest(fact.content) == digest
+        if (fact := facts.get(db, fact_id)) and _digest(fact.content) == digest
     }
     for digest, entry in present.items():
         if digest in seen:
@@ -35,7 +36,7 @@ def reconcile(editor: Editor, file: str, entries: Sequence[str]) -> None:
         fact_id = facts.id_of(db, entry)
         if fact_id:
             fact_id = fact_id if mirror.owns(db, fact_id) else None
-        elif not refusal(entry) and not inbox.is_unwanted(db, entry):
+        elif not (refusal(entry) or "\0" in entry or inbox.is_unwanted(db, entry)):
             replaced = _rewording_of(entry, leaving)
             leaving.pop(replaced or 0, None)
             fact_id = editor.add(
@@ -55,3 +56,8 @@ def _rewording_of(entry: str, leaving: dict[int, str]) -> int | None:
         overlaps[fact_id] = len(own & other) / (max(len(own), len(other)) or 1)
     best = max(overlaps, key=overlaps.__getitem__, default=None)
     return best if best and overlaps[best] >= _LEAST_OVERLAP else None
+
+
+def _digest(entry: str) -> str:
+    """Of the exact text: /srv/Media corrected to /srv/media is a change."""
+    return hashlib.sha256(entry.encode(errors="replace")).hexdigest()[:32]

@@ -20,15 +20,18 @@ from .upkeep import Indexer
 SUFFIXES = (".md", ".markdown", ".txt")
 MAX_BYTES = 1_000_000
 _FILES_PER_COMMIT = 100
-_WAIT = 0.02  # seconds that a turn gives a scan; a few hundred files need less
+_WAIT = 0.05  # seconds that a turn gives a scan
+_FEW_FILES = 300
 _REST = 50  # times as long as a slow scan took, before the next
 
 
 class Notes:
-    def __init__(self, cache: Path, folders: Sequence[Path]) -> None:
+    def __init__(self, cache: Path, folders: Sequence[Path], trust: float) -> None:
         self.database = Database(cache, migrations.prepare, writable=True)
         self.skipped: dict[str, str] = {}  # why, by path
+        self.is_large = False  # a scan takes longer than a turn should wait
         self._folders = folders
+        self._trust = trust
         self._indexer = Indexer(self.database, notes=True)
         self._scanning = threading.Lock()
         self._scanner: threading.Thread | None = None
@@ -55,9 +58,9 @@ class Notes:
             with self.database.read() as db:
                 roots = [*self._folders, *map(Path, meta_under(db, "root:"))]
                 cached, behind = meta_under(db, "file:"), self._indexer.is_behind(db)
-            found = {path: (name, stamp) for root in roots for path, name, stamp in _note_files(root)}
-            self.skipped = {path: why for path, why in self.skipped.items() if path in found}
-            self.skipped |= {str(root): f"{root} does not exist." for root in roots if not root.exists()}
+            files = [file for root in roots for file in _note_files(root)]
+            found = {path: (name, self._stamp(status)) for path, name, status in files}
+            self.is_large = len(found) > _FEW_FILES
             stale = [
                 *cached.keys() - found,
                 *(path for path, (_, stamp) in found.items() if cached.get(path) != stamp),
@@ -72,6 +75,9 @@ class Notes:
                     history.forget_all(db)
             if stale or behind:
                 self._indexer.catch_up()
+            with self.database.read() as db:
+                missing = {str(root): f"{root} does not exist." for root in roots if not os.path.exists(root)}
+                self.skipped = missing | meta_under(db, "skipped:")
             return len(found)
 
     def scan_in_background(self, wait: float | None = _WAIT) -> None:
@@ -86,7 +92,7 @@ class Notes:
         for hit in hits:
             path = facts.source_of(db, hit.fact.fact_id)
             try:
-                unchanged = _stamp(os.stat(path)) == get_meta(db, f"file:{path}")
+                unchanged = self._stamp(os.lstat(path)) == get_meta(db, f"file:{path}")
             except OSError:
                 unchanged = False
             if unchanged:
@@ -107,26 +113,32 @@ class Notes:
         try:
             self.scan()
         except StoreError as error:
-            self.skipped[""] = str(error)
+            self.skipped = {"": str(error)}
         took = time.thread_time() - started
-        self._next_scan = time.monotonic() + (min(30.0, took * _REST) if took > _WAIT / 4 else 0)
+        self._next_scan = time.monotonic() + (min(30.0, took * _REST) if self.is_large else 0)
 
     def _reload(self, db: Db, path: str, named: tuple[str, str] | None) -> None:
         contents: list[str] = []
-        self.skipped.pop(path, None)
+        problem = None
         if named:
             try:
                 contents = _contents(Path(path), named[0])
             except InputError as error:
-                self.skipped[path] = str(error)
+                problem = str(error)
         old = facts.by_id(db, facts.from_source(db, path))
-        facts.delete(db, [fact_id for fact_id, fact in old.items() if fact.content not in contents])
+        kept = {(content, self._trust) for content in contents}
+        facts.delete(db, [n for n, fact in old.items() if (fact.content, fact.trust_score) not in kept])
         for content in contents:
             if not facts.id_of(db, content):
-                facts.insert(db, content, "note", "", 0.5, path)
+                facts.insert(db, content, "note", "", self._trust, path)
         if named:
             facts.set_date_of_source(db, path, int(named[1].split()[0]) // 10**9)
         set_meta(db, f"file:{path}", named[1] if named else None)
+        set_meta(db, f"skipped:{path}", problem)
+
+    def _stamp(self, status: os.stat_result) -> str:
+        """All that its passages depend on. ctime tells of a chmod, and of a copy that kept its date."""
+        return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {self._trust}"
 
 
 def _contents(path: Path, name: str) -> list[str]:
@@ -136,14 +148,17 @@ def _contents(path: Path, name: str) -> list[str]:
     return [
         f"{name}{' › ' * bool(block.heading)}{block.heading}: {block.text}".replace("\0", " ")
         for block in passages(without_private_keys(read_text(path)))
-        if not holds_credential(block.text)
+        if not (holds_credential(block.text) or holds_credential(block.heading))
     ]
 
 
-def _note_files(root: Path) -> Iterator[tuple[str, str, str]]:
-    """Path, short name and stamp of each note. Hidden files are passed over, and links are not followed."""
-    if root.is_file():
-        yield str(root), root.name, _stamp(root.stat())
+def _note_files(root: Path) -> Iterator[tuple[str, str, os.stat_result]]:
+    """Path, short name and status of each note. Hidden files are passed over, and links are not followed."""
+    with suppress(OSError):
+        if root.is_symlink():  # it was none when it was named
+            return
+        if root.is_file():
+            yield str(root), root.name, root.stat()
     folders, outer = [str(root)], len(str(root.parent).rstrip(os.sep)) + 1
     while folders:
         with suppress(OSError), os.scandir(folders.pop()) as listing:
@@ -154,8 +169,4 @@ def _note_files(root: Path) -> Iterator[tuple[str, str, str]]:
                 if item.is_dir(follow_symlinks=False):
                     folders.append(item.path)
                 elif item.is_file(follow_symlinks=False) and item.name.lower().endswith(SUFFIXES):
-                    yield item.path, item.path[outer:], _stamp(item.stat())
-
-
-def _stamp(status: os.stat_result) -> str:
-    return f"{status.st_mtime_ns} {status.st_size}"
+                    yield item.path, item.path[outer:], item.stat()

@@ -88,9 +88,10 @@ def summary(db: Db, filters: Filters) -> str:
     """A sentence or two on what the store knows about, and what waits for review."""
     top = overview.top_entities(db, filters.min_trust, 6, newest=1000)
     about = ", ".join(shortened(for_prompt(name), 22) for name in top)
-    text = f"{overview.fact_count(db):,} facts stored{f', about {about} and more' if about else ''}."
-    conflicts = len(pairs.newest_first(db, filters, 100))
-    waiting = [f"{conflicts}{'+' * (conflicts == 100)} conflicts (contradict)"] if conflicts else []
+    count, conflicts = overview.fact_count(db), len(pairs.newest_first(db, filters, 100))
+    text = f"{count:,} fact{'s' * (count != 1)} stored{f', about {about} and more' if about else ''}."
+    how_many = f"{conflicts}{'+' * (conflicts == 100)} conflict{'s' * (conflicts != 1)}"
+    waiting = [f"{how_many} (contradict)"] if conflicts else []
     waiting += [f"{captured} in the inbox (review)"] if (captured := inbox.size(db)) else []
     return f"{text} Waiting: {', '.join(waiting)}." if waiting else text
 

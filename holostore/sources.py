@@ -18,12 +18,14 @@ if TYPE_CHECKING:
     from .notes import Notes
 
 _PATIENCE = 0.05
+_RESCAN_WAIT = 0.2
 
 
 class Sources:
     def __init__(self, store: Path, profile: Profile, settings: Settings, *, background: bool) -> None:
         self._cache = store.with_name(f"{store.stem}.notes.db")
         self._folders = [profile.resolve(folder) for folder in settings.notes_dirs]
+        self._trust = max(0.5, settings.min_trust_threshold)  # notes cannot be rated, so no floor hides them
         self._background = background
         self._notes: Notes | None = None
         self._others: dict[str, Database] = {}
@@ -43,7 +45,7 @@ class Sources:
     @property
     def problems(self) -> list[str]:
         """What the last reading had to skip."""
-        skipped = [f"also_search skips {label}: {why}" for label, why in self._problems.items()]
+        skipped = [f"also_search skips {label}: {why}" for label, why in [*self._problems.items()]]
         return skipped + [
             f"Notes skip this: {why}" for why in (self._notes.skipped.values() if self._notes else ())
         ]
@@ -51,7 +53,7 @@ class Sources:
     def notes(self) -> "Notes":
         from .notes import Notes  # most stores have none
 
-        self._notes = self._notes or Notes(self._cache, self._folders)
+        self._notes = self._notes or Notes(self._cache, self._folders, self._trust)
         return self._notes
 
     def has_notes(self) -> bool:
@@ -79,14 +81,23 @@ class Sources:
             return []
         notes = self.notes()
         try:
-            if self._background:
-                notes.scan_in_background()
-            else:
+            if not self._background:
                 notes.scan()
-            with notes.database.read(_PATIENCE) as db:
-                return [hit._replace(origin=NOTE) for hit in notes.still_true(db, find(db))]
+            elif not notes.is_large:
+                notes.scan_in_background()
+            hits, has_changed = _read(notes, find)
+            if self._background and notes.is_large:
+                # Many files are looked over after the answer, unless one in the answer has changed.
+                if not has_changed:
+                    notes.scan_in_background(wait=0)
+                    return hits
+                notes.scan_in_background(wait=_RESCAN_WAIT)
+                return _read(notes, find)[0]
+            return hits
         except StoreError as error:
-            notes.skipped[""] = f"{error} This file is only a cache of the notes, and can be deleted."
+            notes.skipped = {
+                "": f"{error} It only caches the notes: delete it, restart, and repeat any ingest."
+            }
             return []
 
     def close(self) -> None:
@@ -94,3 +105,11 @@ class Sources:
             database.close()
         if self._notes:
             self._notes.close()
+
+
+def _read(notes: "Notes", find: Callable[[Db], list[Hit]]) -> tuple[list[Hit], bool]:
+    """The passages found, and whether any had to be dropped because its file has changed."""
+    with notes.database.read(_PATIENCE) as db:
+        found = find(db)
+        fresh = notes.still_true(db, found)
+    return [hit._replace(origin=NOTE) for hit in fresh], len(fresh) < len(found)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ class BuiltInMemory:
         self._paths = {name: str(home / "memories" / name) for name in BUILT_IN_FILES}
         self._stamps: dict[str, object] = {}
         self._unmirrored: set[str] = set()
+        self._mirroring = threading.Lock()
         self.entries: dict[str, list[str]] = {}
         self.problems: dict[str, str] = {}
 
@@ -54,31 +56,37 @@ class BuiltInMemory:
 
     def mirror(self, store: Store, patience: float = _MIRROR_PATIENCE) -> None:
         self.read()
-        for name in list(self._unmirrored):
-            entries = self.entries[name]
-            try:
+        if not (self._unmirrored and self._mirroring.acquire(timeout=patience)):
+            return
+        try:
+            for name in sorted(self._unmirrored):
+                entries = self.entries[name]
                 store.mirror(name, entries, patience)
-            except BusyError:
-                return  # the next call tries again
-            if entries is self.entries[name]:
-                self._unmirrored.discard(name)
+                if entries is self.entries[name]:
+                    self._unmirrored.discard(name)
+        except BusyError:
+            pass  # the next call tries again
+        finally:
+            self._mirroring.release()
 
 
 class Conversation:
     def __init__(self, in_prompt: Iterable[str] = ()) -> None:
         self.in_prompt = frozenset(in_prompt)
         self.previous_turn = ""
-        self._shown: set[tuple[object, ...]] = set()
-        self._last: tuple[int, set[tuple[object, ...]], str] = (0, set(), "")
+        self._shown: dict[int | str, object] = {}  # each fact as it was last shown
+        # The last message, and what its turn changed: the entries of _shown, and previous_turn.
+        self._last: tuple[int, dict[int | str, object], str] = (0, {}, "")
 
     def recall(self, store: Store, message: str) -> str:
         fingerprint = hash((len(message), message[-2000:]))
         if fingerprint == self._last[0]:  # a retry, which drops the last turn and its recall
-            self._shown -= self._last[1]
+            self._shown |= self._last[1]
             self.previous_turn = self._last[2]
         block, hits = store.recall(message, previous_turn=self.previous_turn, known=self._knows)
-        self._last = (fingerprint, {_as_shown(hit) for hit in hits}, self.previous_turn)
-        self._shown |= self._last[1]
+        before = {hit.label: self._shown.get(hit.label) for hit in hits}
+        self._last = (fingerprint, before, self.previous_turn)
+        self._shown |= {hit.label: _as_shown(hit) for hit in hits}
         said = own_words(message)[0][-_CONTEXT:]
         # "and its port?" names nothing, so a second follow-up still needs the turn before it.
         self.previous_turn = (
@@ -102,18 +110,24 @@ class Conversation:
     def _knows(self, hit: Hit) -> bool:
         # What the system prompt holds needs no repeating, unless to say that it may be outdated.
         prompted = hit.fact.content in self.in_prompt and not (hit.outdated_by or hit.earlier)
-        return prompted or _as_shown(hit) in self._shown
+        if prompted or (shown := self._shown.get(hit.label)) == (now := _as_shown(hit)):
+            return True
+        return shown == (*now[:2], True)  # it was shown with its past, which is more
 
 
-def _as_shown(hit: Hit) -> tuple[object, ...]:
-    return hit.label, hit.fact.content, bool(hit.outdated_by), bool(hit.earlier)
+def _as_shown(hit: Hit) -> tuple[str, bool, bool]:
+    return hit.fact.content, bool(hit.outdated_by), bool(hit.earlier)
 
 
 def user_texts(messages: Iterable[Message]) -> list[str]:
     texts = []
     for message in messages:
         content = message.get("content")
-        if message.get("role") == "user":
+        # Hermes writes summaries and nudges in the user's role, and flags them.
+        is_made_up = any(
+            message[key] for key in message if key.endswith(("_compressed_summary", "_synthetic"))
+        )
+        if message.get("role") == "user" and not is_made_up:
             parts = content if isinstance(content, list) else [{"text": content}]
             texts += [
                 part["text"] for part in parts if isinstance(part, dict) and isinstance(part.get("text"), str)

@@ -3,9 +3,9 @@
 import logging
 import os
 import threading
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +16,18 @@ from ..errors import BusyError, HolostoreError, InputError, StoreError
 from ..profile import Profile
 from ..storage.connection import PATIENCE, sqlite_problem
 from ..store import Store
-from ..text.display import for_prompt, shortened
+from ..text.display import shortened
 from . import tools
 from .conversation import BuiltInMemory, Conversation, Message, user_texts
+from .opening import Opener
+from .prompt import prompt_block
 from .scope import Admissions, Chat, own_chat
 
-MAX_PROMPT_BLOCK = 600
-RETRY_PAUSE = 2.0
+# Seconds that a hook on the turn's own thread waits.
+_RECALL_WAIT = 0.1
+_HOOK_WAIT = 1.0
+# Here the "user" is a program, so its words are not captured, and it mirrors nothing.
+_UNATTENDED = frozenset("cron subagent curator homeassistant webhook msgraph_webhook".split())
 
 logger = logging.getLogger("holostore")
 
@@ -33,71 +38,59 @@ class HolostoreProvider(MemoryProvider):  # type: ignore[misc]
     def __init__(self) -> None:
         self._settings: Settings | None = None
         self._problems: list[str] = []
-        self._open: Callable[[], Store] | None = None
-        self._store: Store | None = None
-        self._opening = threading.Lock()
-        self._failure = (0.0, "holostore has not been started for this session.")
+        self._opener: Opener | None = None
+        self._why_stopped = "holostore has not been started for this session."
+        self._home = ""
         self._chat: Chat | None = None
         self._built_in: BuiltInMemory | None = None
         self._is_primary = True
         self._conversation = Conversation()
         self._prompt_block: str | None = None
+        self._captures: list[threading.Thread] = []
 
     def is_available(self) -> bool:
         return sqlite_problem() is None
 
     def initialize(self, session_id: str, **kwargs: Any) -> None:
         self.shutdown()
-        self._prompt_block = None
         try:
             self._configure(kwargs)
         except Exception as error:  # without knowing whose chat this is, no store may be opened
             logger.exception("holostore could not start")
-            self._failure = (0.0, f"holostore could not start: {error}. Run `hermes holostore doctor`.")
-        with _never_raising("open its store"):
-            self._mirror(self._opened())
+            self._why_stopped = f"holostore could not start: {error} Run `hermes holostore doctor`."
         self.on_session_switch(session_id, reset=True)
+        with _never_raising("open its store"):
+            self._opened(_HOOK_WAIT)
         for problem in self._problems:
             logger.warning("%s", problem)
-            with _never_raising("warn"):
-                kwargs.get("warning_callback", len)(f"holostore: {problem}")
+            if warn := kwargs.get("warning_callback"):
+                with _never_raising("warn"):
+                    warn(f"holostore: {problem}")
 
     def _configure(self, identity: dict[str, Any]) -> None:
         profile = Profile(identity.get("hermes_home") or _active_home())
         config = _read_config(profile)
-        settings, self._problems = resolve_settings(profile, config)
+        settings, problems = resolve_settings(profile, config)
         aliases = {"user_aliases": _whatsapp_aliases(identity)}
-        self._chat = own_chat(profile, settings, identity | aliases, Admissions(profile, config, _variable))
+        chat = own_chat(profile, settings, identity | aliases, Admissions(profile, config, _variable))
         platform = str(identity.get("platform") or "cli")
-        self._is_primary = identity.get("agent_context", "primary") == "primary" and platform not in (
-            "cron",
-            "subagent",
-        )
-        if self._chat:
-            settings, self._problems = settings._replace(notes_dirs=(), also_search=()), []
-        path = self._chat.path(profile) if self._chat else profile.store_path(settings)
-        self._built_in = None if self._chat else BuiltInMemory(profile.home)
-        self._settings = settings
-        self._open = lambda: Store(
-            path, settings, home=profile.home, source=f"hermes {platform}", background=True
-        )
+        if chat:
+            settings, problems = settings._replace(notes_dirs=(), also_search=()), []
 
-    def _opened(self, wait: float = PATIENCE) -> Store:
-        """The store, which after a failure is tried again once a pause has passed."""
-        if self._store is None and self._opening.acquire(timeout=wait):
-            try:
-                if self._store is None and self._open and time.monotonic() >= self._failure[0]:
-                    self._store = self._open()
-            except HolostoreError as error:
-                self._failure = (
-                    time.monotonic() + RETRY_PAUSE * (not isinstance(error, BusyError)),
-                    str(error),
-                )
-            finally:
-                self._opening.release()
-        if self._store is None:
-            raise StoreError(self._failure[1])
-        return self._store
+        def open_store() -> Store:
+            path = chat.path(profile) if chat else profile.present_store(settings)
+            return Store(path, settings, home=profile.home, source=f"hermes {platform}", background=True)
+
+        self._is_primary = identity.get("agent_context") in (None, "primary") and platform not in _UNATTENDED
+        self._home, self._chat, self._settings, self._problems = str(profile.home), chat, settings, problems
+        self._built_in = None if chat else BuiltInMemory(profile.home)
+        self._opener = Opener(open_store, then=self._mirror)
+
+    def _opened(self, wait: float = PATIENCE + 1) -> Store:
+        """By default this outwaits a lock, so that the error can name it."""
+        if opener := self._opener:
+            return opener.store(wait)
+        raise StoreError(self._why_stopped)
 
     def _mirror(self, store: Store, *patience: float) -> Store:
         if self._built_in and self._is_primary:
@@ -106,27 +99,34 @@ class HolostoreProvider(MemoryProvider):  # type: ignore[misc]
         return store
 
     def _mode(self) -> str:
-        if self._settings is None:  # Hermes asks for the tools before it initialises the provider
-            with _never_raising("read its settings"):
-                return settings_in(_read_config(Profile(_active_home())))[0].memory_mode
-        return (self._settings or Settings()).memory_mode
+        # Hermes asks for the tools before it initialises the provider.
+        return (self._settings or _active_settings()).memory_mode
 
-    def system_prompt_block(self) -> str:
+    def system_prompt_block(self, **kwargs: Any) -> str:
         if self._prompt_block is None:
             notices = list(self._problems)
             try:
-                store = self._opened()
+                store = self._opened(_HOOK_WAIT)
                 state = store.summary()
                 notices += [*store.warnings, *(self._built_in.problems.values() if self._built_in else ())]
+            except BusyError as error:
+                state = f"Memory was busy as this chat began. {error}"
             except Exception as error:
                 state = f"Memory is unavailable; tell the user why: {error}"
-            self._prompt_block = _prompt_block(state, self._mode(), self._chat, notices)
+            if self._home:  # a long path would push the remedy out of the block
+                state, *notices = (text.replace(self._home + os.sep, "") for text in (state, *notices))
+            self._prompt_block = prompt_block(state, self._mode(), self._chat, notices)
         return self._prompt_block
+
+    def on_turn_start(self, turn_number: int, message: str, **kwargs: Any) -> None:
+        if self._prompt_block is None:
+            # Hermes has put back a resumed session's old system prompt, which may lack today's entries.
+            self._conversation.in_prompt = frozenset()
 
     def prefetch(self, query: str, *, session_id: str = "", **kwargs: Any) -> str:
         with _never_raising("recall"):
             if self._mode() != "tools":
-                return self._conversation.recall(self._mirror(self._opened(0.1)), query)
+                return self._conversation.recall(self._mirror(self._opened(_RECALL_WAIT)), query)
         return ""
 
     def get_tool_schemas(self) -> list[dict[str, Any]]:
@@ -151,16 +151,17 @@ class HolostoreProvider(MemoryProvider):  # type: ignore[misc]
         **kwargs: Any,
     ) -> None:
         """Hermes calls this on a worker thread, so the writes that reads put off happen here."""
-        with _never_raising("finish the turn"):
+        with _never_raising("note the turn's tools"):
             self._conversation.note_tools(messages or ())
-            self._mirror(self._opened(), PATIENCE).flush()
+        with _never_raising("finish the turn"):
+            self._mirror(self._opened(), _HOOK_WAIT).flush()
         self._capture([{"role": "user", "content": user_content}])
 
     def on_memory_write(
         self, action: str, target: str, content: str, metadata: Any = None, **kwargs: Any
     ) -> None:
         with _never_raising("open its store"):
-            self._mirror(self._opened(), 1.0)
+            self._mirror(self._opened(_HOOK_WAIT), _HOOK_WAIT)
 
     def on_pre_compress(self, messages: list[Message], **kwargs: Any) -> str:
         self._capture(messages)
@@ -169,39 +170,56 @@ class HolostoreProvider(MemoryProvider):  # type: ignore[misc]
     def on_session_end(self, messages: list[Message], **kwargs: Any) -> None:
         self._capture(messages)
         with _never_raising("finish the conversation"):
-            self._mirror(self._opened(), 1.0).flush()
+            self._mirror(self._opened(_HOOK_WAIT), _HOOK_WAIT).flush()
 
     def on_session_switch(self, new_session_id: str, *, rewound: bool = False, **kwargs: Any) -> None:
-        """The conversation has lost what it was shown. Except after /undo, it has a new system prompt."""
+        """The conversation has lost what it was shown, and may have a new system prompt."""
         old, self._conversation = self._conversation, Conversation()
         compacted = kwargs.get("reason") == "compression"
         self._conversation.previous_turn = old.previous_turn if compacted else ""
         if not (rewound or compacted):
             self._prompt_block = None
-        with _never_raising("read the built-in memory"):
-            if rewound:
-                self._conversation.in_prompt = old.in_prompt
-            elif self._built_in and self._settings:
-                self._conversation.in_prompt = frozenset(
-                    self._built_in.entries_in(self._settings.prompt_files)
-                )
+        if self._built_in and self._settings:
+            with _never_raising("read the built-in memory"):
+                entries = frozenset(self._built_in.entries_in(self._settings.prompt_files))
+                # After /undo Hermes either keeps the old prompt or builds a new one.
+                self._conversation.in_prompt = entries & old.in_prompt if rewound else entries
 
     def _capture(self, messages: list[Message]) -> None:
+        """Behind a lock this goes on after the hook has returned."""
+
+        def capture(texts: list[str]) -> None:
+            with _never_raising("capture statements"):
+                self._opened().capture(texts)
+
         if self._settings and self._settings.auto_extract and self._is_primary:
             with _never_raising("capture statements"):
-                self._opened().capture(user_texts(messages))
+                texts = [text for said in user_texts(messages) if (text := _without_skill(said))]
+                thread = threading.Thread(target=partial(capture, texts), name="holostore-inbox", daemon=True)
+                thread.start()
+                self._captures = [*filter(threading.Thread.is_alive, self._captures), thread]
+                thread.join(_HOOK_WAIT)
 
-    def shutdown(self) -> None:
-        store, self._store, self._open = self._store, None, None
-        self._failure = (0.0, "holostore is not running for this session.")
-        if store:
+    def shutdown(self, **kwargs: Any) -> None:
+        for thread in self._captures:
+            thread.join(_HOOK_WAIT)
+        opener, self._opener = self._opener, None
+        self._why_stopped = "holostore is not running for this session."
+        if opener:
             with _never_raising("close its store"):
-                store.close()
+                opener.close()
+
+    def get_status_config(self, given: object) -> dict[str, Any]:
+        """What `hermes memory status` prints: the settings in force, and what is wrong."""
+        profile = Profile(_active_home())
+        settings, problems = resolve_settings(profile, _read_config(profile))
+        shown = {name: getattr(settings, name) for name in ("memory_mode", "top_k", "prefetch_budget")}
+        shown["store"] = str(profile.store_path(settings))
+        problems = [*filter(None, [sqlite_problem()]), *problems]
+        return shown | ({"problems": " ".join(problems)} if problems else {})
 
     def get_config_schema(self) -> list[dict[str, Any]]:
-        now = Settings()
-        with _never_raising("read its settings"):
-            now = settings_in(_read_config(Profile(_active_home())))[0]
+        now = _active_settings()
         # No db_path: a literal one is how a cloned profile comes to share its source's file.
         return [
             {
@@ -220,22 +238,24 @@ class HolostoreProvider(MemoryProvider):  # type: ignore[misc]
                 "key": "auto_extract",
                 "description": "Capture lasting statements into an inbox for review",
                 "default": str(now.auto_extract).lower(),
-                "choices": ["false", "true"],
+                # The wizard does not find a saved boolean among these, and then offers the first.
+                "choices": ["true", "false"] if now.auto_extract else ["false", "true"],
             },
         ]
 
     def save_config(self, values: dict[str, Any], hermes_home: str) -> None:
         from hermes_cli.config import save_config
 
-        settings, problems = read_settings(values)
-        if problems:
-            raise InputError(" ".join(problems))
         profile = Profile(hermes_home)
         config = _read_config(profile)
-        typed = {
-            name: list(value) if isinstance(value := getattr(settings, name), tuple) else value
-            for name in values
-        }
+        typed, problems = {}, []
+        for name, value in values.items():  # one wrong answer must not cost the others
+            settings, wrong = read_settings({name: value})
+            problems += wrong
+            if not wrong and isinstance(value, str) and value:
+                typed[name] = list(read) if isinstance(read := getattr(settings, name), tuple) else read
+            elif not wrong:
+                typed[name] = value
         config["memory"] = {
             **section(config, "memory"),
             "holostore": {**section(config, "memory", "holostore"), **typed},
@@ -243,6 +263,8 @@ class HolostoreProvider(MemoryProvider):  # type: ignore[misc]
         with _in_profile(profile):
             save_config(config)
         resolve_settings(profile, config)
+        if problems:
+            raise InputError(" ".join(problems))
 
     def backup_paths(self) -> list[str]:
         with _never_raising("find its store"):
@@ -265,29 +287,9 @@ def refresh_profile(home: str | None) -> Path:
     """For `hermes holostore`: bring a profile's saved settings up to date, and return its folder."""
     profile = Profile(home or _active_home())
     if profile.home.is_dir():
-        resolve_settings(profile, _read_config(profile))
+        with _never_raising("read its settings"):
+            resolve_settings(profile, _read_config(profile))
     return profile.home
-
-
-def _prompt_block(state: str, mode: str, chat: Chat | None, notices: list[str]) -> str:
-    lines = ["# Memory (holostore)", for_prompt(state)]
-    if chat:
-        lines.append(
-            "This chat has a memory of its own, apart from the owner's. "
-            f"To join them, the owner adds {shortened(for_prompt(chat.owners_entry), 90)} to the setting memory.holostore.owners."
-        )
-    lines += [f"Tell the user: {for_prompt(notice)}" for notice in notices[:2]]
-    usage = {
-        "hybrid": "Relevant notes come with each message; fact_store finds the rest and saves lasting facts.",
-        "context": "Relevant notes come with each message.",
-        "tools": "Look things up and save lasting facts with fact_store.",
-    }[mode]
-    block = "\n".join(lines)
-    return (
-        shortened(block, MAX_PROMPT_BLOCK)
-        if len(block) + len(usage) >= MAX_PROMPT_BLOCK
-        else f"{block}\n{usage}"
-    )
 
 
 @contextmanager
@@ -321,7 +323,25 @@ def _read_config(profile: Profile) -> dict[str, Any]:
     from hermes_cli.config import read_raw_config
 
     with _in_profile(profile):
-        return dict(read_raw_config())
+        config = dict(read_raw_config())
+    # Hermes reads a broken file as an empty one, and the defaults may name another store.
+    if not config and profile.is_active():
+        raise StoreError(f"{profile.home / 'config.yaml'} is not valid YAML. Correct it.")
+    return config
+
+
+def _active_settings() -> Settings:
+    with _never_raising("read its settings"):
+        return settings_in(_read_config(Profile(_active_home())))[0]
+    return Settings()
+
+
+def _without_skill(message: str) -> str | None:
+    """Hermes puts the whole text of an invoked skill into the user's message."""
+    from agent.skill_commands import extract_user_instruction_from_skill_message
+
+    own: str | None = extract_user_instruction_from_skill_message(message)
+    return own
 
 
 def _variable(name: str) -> str:

@@ -17,7 +17,8 @@ def install(profile: Profile) -> str:
         return f"holostore {version()} already runs from {target}."
     if target.is_symlink() or (target / ".git").exists():
         raise InputError(
-            f"{target} is a link or a git clone. Update it with `hermes plugins update holostore`, or remove it first."
+            f"{target} is a link or a git clone. "
+            "Update it with `hermes plugins update holostore`, or remove it first."
         )
     existed = target.exists()
     try:
@@ -28,9 +29,13 @@ def install(profile: Profile) -> str:
             shutil.copytree(PACKAGE, new, ignore=shutil.ignore_patterns("__pycache__"))
             for name in ("schema.sql", "plugin.yaml"):
                 shutil.copy(shipped(name), new)
-            if existed:
-                target.rename(Path(staging, "old"))
-            new.rename(target)
+            old = target.rename(Path(staging, "old")) if existed else None
+            try:
+                new.rename(target)
+            except BaseException:
+                if old:
+                    old.rename(target)
+                raise
     except OSError as error:
         raise InputError(f"Cannot install into {target}: {error}.") from error
     return f"{'Upgraded to' if existed else 'Installed'} holostore {version()} in {target}."
@@ -41,5 +46,5 @@ def activation(profile: Profile) -> str:
         return "It is the active provider. Restart Hermes to load it."
     if profile.home.parent.name == "profiles":
         return f"Activate it with: hermes -p {profile.home.name} memory setup holostore"
-    is_usual = profile.home == Profile().home
-    return f"Activate it with: {'' if is_usual else f'HERMES_HOME={shlex.quote(str(profile.home))} '}hermes memory setup holostore"
+    variable = "" if profile.home == Profile().home else f"HERMES_HOME={shlex.quote(str(profile.home))} "
+    return f"Activate it with: {variable}hermes memory setup holostore"

@@ -22,7 +22,13 @@ def serve(lines: Iterable[bytes], open_store: Callable[[], Store]) -> Iterator[s
         if not isinstance(message, dict):
             yield json.dumps(_failure(None, -32600, "Send one request object on each line."))
         elif "id" in message and "method" in message:
-            yield json.dumps(_answer(message, open_store))
+            try:
+                answer = _answer(message, open_store)
+            except Exception as error:  # one failed call must not end the client's session
+                answer = _failure(message["id"], -32603, f"holostore failed: {error!r}")
+            yield json.dumps(answer)
+            if message["method"] == "tools/call" and "result" in answer and not answer["result"]["isError"]:
+                open_store().flush()  # clients often kill the server instead of closing it
 
 
 def _answer(request: dict[str, Any], open_store: Callable[[], Store]) -> dict[str, Any]:
@@ -43,7 +49,7 @@ def _answer(request: dict[str, Any], open_store: Callable[[], Store]) -> dict[st
                 "tools": [{"inputSchema": schema.pop("parameters"), **schema} for schema in tools.schemas()]
             }
         case "tools/call":
-            reply = tools.call(open_store, str(given.get("name")), given.get("arguments", {}))
+            reply = tools.call(open_store, str(given.get("name")), given.get("arguments") or {})
             result = {"content": [{"type": "text", "text": reply}], "isError": reply.startswith('{"error"')}
         case _:
             return _failure(request["id"], -32601, "holostore serves tools only.")

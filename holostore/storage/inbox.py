@@ -16,7 +16,11 @@ def digest(text: str) -> str:
 
 
 def offer(db: Db, content: str) -> None:
-    db.execute("INSERT OR IGNORE INTO hs_inbox (content) VALUES (?)", (content,))
+    db.execute(
+        """INSERT INTO hs_inbox (content) SELECT :text WHERE NOT EXISTS (
+               SELECT 1 FROM hs_inbox WHERE lower(rtrim(content, '.!')) = lower(rtrim(:text, '.!')))""",
+        {"text": content},
+    )
 
 
 def waiting(db: Db, limit: int = -1, offset: int = 0) -> list[Candidate]:

@@ -39,8 +39,9 @@ def trust_tenths(db: Db) -> dict[int, int]:
 
 
 def months(db: Db) -> dict[str, int]:
-    query = f"""SELECT coalesce(strftime('%Y-%m', created_at), strftime('%Y-%m', nullif(stated, 0), 'unixepoch'), 'undated'),
-                       count(*) FROM {_WITH_DATES} GROUP BY 1 ORDER BY 1"""
+    query = f"""SELECT coalesce(strftime('%Y-%m', created_at),
+                                strftime('%Y-%m', nullif(stated, 0), 'unixepoch'), 'undated'), count(*)
+                FROM {_WITH_DATES} GROUP BY 1 ORDER BY 1"""
     return dict(db.execute(query))
 
 
@@ -62,8 +63,11 @@ def about_the_user(db: Db, min_trust: float, limit: int) -> list[int]:
     return column(
         db,
         f"""SELECT fact_id FROM {_WITH_DATES} WHERE trust_score >= ? AND (category = 'user_pref'
-                OR content LIKE 'user%' OR content LIKE 'the user%' OR content LIKE 'I %' OR content LIKE 'my %')
-            ORDER BY category = 'user_pref' DESC, trust_score DESC, retrieval_count DESC, fact_id DESC LIMIT ?""",
+                OR content LIKE 'user %' OR content LIKE 'user''s %' OR content LIKE 'the user %'
+                OR content LIKE 'the user''s %' OR content LIKE 'my %'
+                OR content LIKE 'I %' OR content LIKE 'I''%')
+            ORDER BY category = 'user_pref' DESC, trust_score DESC, retrieval_count DESC, fact_id DESC
+            LIMIT ?""",
         min_trust,
         limit,
     )
