@@ -53,21 +53,23 @@ DENIAL = NEGATOR | ENDING
 _INFLECTING = {
     CHANGE: """move switch change upgrade downgrade increase decrease raise reduce lower replace migrate
         relocate rename reschedule transfer bump swap become became rise rose risen postpone extend shorten
-        promote reassign slip push delay cut revise adjust pass grow grew grown""",
+        promote reassign slip push delay cut revise adjust pass grow grew grown shift update
+        convert double halve renumber correct reset""",
     ENDING: """stop quit cancel remove uninstall retire decommission discontinue abandon ditch drop cease
-        unsubscribe resign scrap terminate sold left""",
+        unsubscribe resign scrap terminate sold left ended dissolved withdrew withdrawn""",
     PLACING: """run ran live go went gone come came use host keep kept store locate base send sent sit
-        reside stay take took taken get got put set handle reach reachable serve""",
+        reside stay take took taken get got put set handle reach reachable serve
+        stand hang lie lay""",
     HOLDING: "own lead led manage head chair maintain coach teach taught supervise",
-    AFFILIATION: "work report belong",
-    LIKING: "like love enjoy adore prefer fond",
+    LIKING: "like love enjoy adore prefer favour favor fond",
     LIKING | NEGATOR: "hate dislike detest loathe despise",
+    AFFILIATION: "work report belong",
     MANY: """want need know visit meet speak read watch play buy include contain support follow attend study
         learn travel talk help volunteer interest inspire motivate excite depend try make think believe feel
-        look share involve subscribe connect link invite translate friend colleague coworker neighbour
-        neighbor brother sister sibling son daughter child kid cousin aunt uncle niece nephew grandson
-        granddaughter parent client customer member hobby pet dog cat allergy goal note todo task idea tip
-        reminder lesson fact rule project""",
+        look share involve subscribe allow permit accept sell offer connect link invite translate friend
+        colleague coworker neighbour neighbor brother sister sibling son daughter child kid cousin aunt
+        uncle niece nephew grandson granddaughter parent client customer member hobby pet dog cat allergy
+        goal note todo task idea tip reminder lesson fact rule project""",
     GENERIC: """address ip number amount price cost fee bill charge pay rate dose dosage time day date
         version port size listen provider supplier location fare due deadline subscription account
         membership contract temperature length duration long""",
@@ -86,15 +88,15 @@ _INVARIANT = {
     NEGATOR: """nobody none neither nicht kein keine keinen keinem keiner nie ne n' pas jamais non nao nunca
         niet geen nooit inte ikke не нет degil 不 没 沒 不再 ない ません 않 안 ไม่""",
     ENDING: "anymore former formerly",
-    CHANGE: """now nowadays currently instead henceforth jetzt nun ahora maintenant desormais adesso agora
-        teraz теперь сейчас тепер 现在 現在""",
+    CHANGE: """now correction actually nowadays instead henceforth jetzt nun ahora maintenant desormais
+        adesso agora teraz теперь сейчас тепер 现在 現在""",
     ADDITION: "also too another additionally extra auch tambien aussi anche tambem ook тоже также 也",
     HEDGE: "might maybe perhaps could sometimes occasionally hopes considering if wouldn't you your",
     CONTRAST: """first second third secondary primary main spare other old previous next last minimum
         maximum min max upper front back rear upstairs downstairs guest staging production test internal
         external public private target summer winter spring autumn weekend weekends personal""",
     PERSON: """mum mom mother dad father wife husband partner brother sister son daughter grandma grandpa
-        grandmother grandfather boss""",
+        grandmother grandfather parents boss""",
     ATTRIBUTE: """favourite favorite preferred default colour color name nickname surname type language
         theme status size title profession occupation religion nationality brand model""",
     ONCE | PAST: "born died founded created developed invented married built established",
@@ -102,13 +104,21 @@ _INVARIANT = {
     JOINT: "and ,",
 }
 _FILLERS = frozenset(
-    """completely entirely longer usually typically approximately roughly called named new dr mr mrs ms prof
+    """completely entirely longer usually typically approximately roughly called named new currently
+    yesterday today recently dr mr mrs ms prof
     mehr plus ya piu mais meer juz больше уже""".split()
 )
-_SAME_TERM = dict.fromkeys("price fee fare bill charge pay rate".split(), "cost") | {"deadline": "due"}
+_SAME_TERM = dict.fromkeys("price fee fare bill charge pay rate".split(), "cost")
+_SAME_TERM |= {"deadline": "due", "live": "home", "reside": "home"}
 _UNSPACED_PIECE = "ません|ない|ます|です|现在|現在|不再|ไม่|."
 
 _ACTS = VERB | SURE_VERB
+_PHRASAL_VERBS = {
+    ENDING: """gave up, given up, shut down, came off, come off, taken off, paid off, called off, gave away,
+        stepped down, dropped out, passed away, moved out, closed down, threw out, phased out""",
+    CHANGE: """took over, taken over, takes over, went up, gone up, went down, gone down, dropped to, fell
+        to, put up, brought forward, handed over, down to, up from, down from""",
+}
 # Pairs of words that act as one, and the traits that they then have.
 PHRASES = {
     ("no", "longer"): DENIAL,
@@ -118,37 +128,24 @@ PHRASES = {
     ("gone", "off"): ENDING | _ACTS,
     ("these", "days"): CHANGE,
     ("from", "now"): CHANGE,
+    ("dropped", "off"): PAST | _ACTS,
+    ("one", "who"): 0,
+    ("as", "of"): CHANGE,
+    ("any", "more"): ENDING,
+    ("as", "well"): ADDITION,
     ("for", "good"): 0,
+    **{(which, period): 0 for which in ("first", "last") for period in ("night", "week", "month", "year")},
     ("no", "."): 0,
     ("can't", "stand"): NEGATOR | LIKING | CONTENT | _ACTS,
     ("rather", "have"): LIKING | CONTENT | _ACTS,
     ("rather", "use"): LIKING | CONTENT | _ACTS,
-    **dict.fromkeys(
-        [
-            ("gave", "up"),
-            ("given", "up"),
-            ("shut", "down"),
-            ("came", "off"),
-            ("taken", "off"),
-            ("paid", "off"),
-        ],
-        ENDING | PAST | _ACTS,
-    ),
-    **dict.fromkeys(
-        [
-            ("took", "over"),
-            ("taken", "over"),
-            ("went", "up"),
-            ("gone", "up"),
-            ("went", "down"),
-            ("dropped", "to"),
-        ],
-        CHANGE | PAST | _ACTS,
-    ),
+    **{
+        (pair.split()[0], pair.split()[1]): cue | PAST | _ACTS
+        for cue, pairs in _PHRASAL_VERBS.items()
+        for pair in pairs.split(",")
+    },
 }
-_GRAMMAR = (
-    USER | ENDING | CHANGE | ADDITION | HEDGE | PLACING | BREAK | ASIDE | COPULA | PREPOSITION | DETERMINER
-)
+_GRAMMAR = USER | ENDING | CHANGE | ADDITION | HEDGE | BREAK | ASIDE | COPULA | PREPOSITION | DETERMINER
 _PROPER = lexicon.NAME | lexicon.PLACE | lexicon.MEDICINE
 
 
@@ -175,6 +172,12 @@ def token(word: Word) -> Token:
 def opening(word: Word) -> Token:
     """A word at the start of a sentence, where a capital means nothing."""
     text, plain, term, zipf, flags = word.text, word.plain, word.term, word.zipf, word.flags
+    if (
+        plain.startswith(("on-", "in-", "re-", "self-"))
+        and word.parts
+        and (known := lexicon.lookup(word.parts[-1]))
+    ):
+        term, zipf, flags = known  # "on-call" and "re-addressed" are no identifiers
     traits = PREPOSITION if text == "à" else _classes().get(plain, 0)
     if text.isupper() and len(text) > 1 and traits & (COPULA | PREPOSITION | USER | PRONOUN):  # EST, US, IT
         return Token(text, plain, term or plain, 4.0, CONTENT | NAME)
@@ -185,6 +188,8 @@ def opening(word: Word) -> Token:
             traits |= INFLECTED | (PAST if flags & lexicon.PAST else 0)
     if traits & LIKING:
         return Token(text, plain, "like", 6.0, traits | CONTENT)
+    if traits & PLACING:
+        return Token(text, plain, _SAME_TERM.get(term, term), 6.5, traits | CONTENT)
     if plain[:1].isdecimal():
         return Token(text, plain, term, zipf, VALUE)
     if term and not traits & (_GRAMMAR | NEGATOR) and plain not in _FILLERS:

@@ -18,6 +18,7 @@ _LABEL_KINDS = DATE_KINDS | {"number", "port", "address", "day"}
 _OUTCOMES = frozenset("to into from".split())
 _PERFECT = frozenset("has have 've".split())
 _SENTENCE = g.AUXILIARY | g.USER | g.PRONOUN
+_FINITE_VERB = g.FINITE | g.SURE_VERB
 _CUES = g.NEGATOR | g.ADDITION | g.HEDGE | g.VALUE | g.FOREIGN
 
 
@@ -31,6 +32,8 @@ class Statement(NamedTuple):
     subject: Terms  # empty for the user
     terms: Terms  # of the head, verb and tail
     values: list[Value]
+    old_values: list[Value]  # among the rejected words
+    topic: list[Token]  # the content words of the head, verb and tail
     traits: int  # its cues; PAST for a past event, FOREIGN if it is not in English
 
     @property
@@ -54,8 +57,9 @@ def read_statements(text: str) -> tuple[list[Statement], list[Token], list[Value
     statements: list[Statement] = []
     for clause in _clauses(tokens)[:MAX_STATEMENTS]:
         statements.append(_statement(clause, values, statements[-1].head if statements else []))
-    if ("!" in text or "?" in text) and any(t.plain == ":" for t in tokens[1:3]):
-        statements = [s for s in statements if s.values]  # a line of talk is too loose for the other rules
+    has_speaker = any(t.plain == ":" for t in tokens[1:3]) and not traits_of(tokens[:1]) & g.CHANGE
+    if has_speaker and ("!" in text or "?" in text or (". " in text and traits_of(tokens) & _SENTENCE)):
+        statements = []  # a line of talk, which is too loose to judge
     return statements, tokens, [value for some in values.values() for value in some]
 
 
@@ -110,11 +114,12 @@ def _joins_clauses(tokens: list[Token], at: int) -> bool:
         return False
     first = tokens[at + 1]
     if tokens[at].plain == ",":
-        return bool(first.traits & g.PRONOUN)
+        opens = first.traits & (g.DETERMINER | g.NAME) and traits_of(tokens[at + 2 : at + 5]) & _FINITE_VERB
+        return bool(
+            first.traits & g.PRONOUN or (opens and traits_of(tokens[max(0, at - 8) : at]) & _FINITE_VERB)
+        )
     if tokens[at - 1].plain == "," or first.traits & (g.AUXILIARY | g.PRONOUN) or first.plain == "i":
         return True
-    if first.traits & g.DEFINITE:
-        return bool(traits_of(tokens[max(0, at - 8) : at]) & traits_of(tokens[at : at + 5]) & g.COPULA)
     if first.traits & g.VERB:
         return bool(
             first.traits & (g.ENDING | g.CHANGE | g.PLACING)
@@ -142,8 +147,9 @@ def _statement(clause: list[Token], values: Values, previous_head: list[Token]) 
     if every & g.VALUE:
         head = [_label(t) if t.traits & g.VALUE and _is_label(t, values[t][0]) else t for t in head]
         stated = [value for t in head + tail if t.traits & g.VALUE for value in values[t]]
-    subject = terms(head)
-    return Statement(head, verb, tail, rejected, subject, subject | terms([verb, *tail]), stated, traits)
+    old = [value for t in rejected for value in values.get(t, ())]
+    topic = [t for t in (*head, verb, *tail) if t.traits & g.CONTENT]
+    return Statement(head, verb, tail, rejected, terms(head), terms(topic), stated, old, topic, traits)
 
 
 def _cues(clause: list[Token], every: int, verb: Token, *, is_past: bool) -> int:
@@ -152,7 +158,7 @@ def _cues(clause: list[Token], every: int, verb: Token, *, is_past: bool) -> int
         traits &= ~(g.CHANGE if _OUTCOMES.isdisjoint([t.plain for t in clause]) else 0)  # "changed the oil"
     if every & (g.CHANGE | g.ENDING):  # "now" is a cue anywhere, but not "the wall switch"
         traits |= traits_of([t for t in clause if not t.traits & g.VERB]) & (g.CHANGE | g.ENDING)
-    if verb.traits & g.ENDING and traits & g.NEGATOR:  # "won't quit"
+    if verb.traits & g.ENDING and (traits & g.NEGATOR or verb.plain.endswith("ing")):  # "won't quit"
         traits |= g.HEDGE
     if verb.traits & (g.VERB | g.AUXILIARY) or verb.plain == ":":
         traits &= ~g.FOREIGN
@@ -177,7 +183,8 @@ def _parts(clause: list[Token]) -> tuple[list[Token], Token, list[Token], bool]:
         at = next(starts, len(clause))
         return clause[:at], NO_WORD, clause[at:], False
     head, verb, tail = clause[:at], clause[at], clause[at + 1 :]
-    if verb.plain == ":" and traits_of(tail) & _SENTENCE and ":" not in [t.plain for t in tail]:
+    is_heading = verb.plain == ":" and (traits_of(tail) & _SENTENCE or traits_of(head) & g.CHANGE)
+    if is_heading and ":" not in [t.plain for t in tail]:
         inner, verb, tail, is_past = _parts(tail)  # a heading or a speaker, then a sentence
         return head + inner, verb, tail, is_past
     if verb.traits & g.COPULA and head and head[-1].plain == "there":
@@ -187,9 +194,6 @@ def _parts(clause: list[Token]) -> tuple[list[Token], Token, list[Token], bool]:
         is_past |= verb.plain in _PERFECT and tail[main - 1].plain != "been"
         head += [t for t in (verb, *tail[:main]) if t.traits & g.DENIAL]
         verb, tail = tail[main], tail[main + 1 :]
-    if head and head[0].traits & g.PREPOSITION:  # "After the review, the salary is ..."
-        comma = next((n for n, t in enumerate(head) if t.plain == ","), 0)
-        head, tail = head[comma:], tail + head[:comma]
     return head, verb, tail, is_past
 
 
@@ -231,8 +235,6 @@ def _verb_at(clause: list[Token]) -> int | None:
 def _is_verb(before: Token, word: Token, rest: list[Token]) -> bool:
     """Whether a word that can also be a noun or an adjective is the verb here."""
     following = rest[0] if rest else NO_WORD
-    if before.traits & g.DENIAL == g.DENIAL:  # "no longer"
-        return True
     if before.traits & (g.DETERMINER | g.PREPOSITION) or word.plain.endswith("ing"):
         return False
     if following.traits & g.FINITE or following.plain in (",", "of", "'s"):
@@ -258,8 +260,8 @@ def _split_rejected(verb: Token, tail: list[Token]) -> tuple[list[Token], list[T
     """Part the words that hold now from those that name what was replaced or is liked less."""
     plain = [t.plain for t in tail] + [""]
     markers = {"instead", "rather"}
-    if verb.traits & g.CHANGE:
-        markers.add("from")
+    if traits_of([verb, *tail]) & g.CHANGE:
+        markers |= {"from"} if verb.traits & g.CHANGE else {"was", "previously", "up from", "down from"}
     if verb.traits & g.LIKING:
         markers |= (
             {"over", "than", "to"}

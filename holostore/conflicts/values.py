@@ -1,6 +1,7 @@
 """Typed values: numbers with their units, addresses, times and dates, each in one spelling."""
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..text.words import fold
@@ -22,6 +23,7 @@ _UNIT_SIZES = {
     "volume": "ml=1e-3, l litre liter=1, gallon=3.785",
     "duration": "ms=1e-3, s sec second=1, min minute=60, h hr hour=3600, day night=86400, week=604800,"
     "fortnight=1209600, month=2629800, year yr=31557600",
+    "energy": "wh=1, kwh=1e3",
     "power": "w watt=1, kw=1e3",
     "percentage": "% percent=1",
     "temperature": "° c celsius degree=1, f fahrenheit=1",
@@ -78,6 +80,12 @@ class Value(NamedTuple):
     amount: float | str
     unit: float  # the size of the unit that it was written in
     shown: str
+    nouns: frozenset[str] = frozenset()  # the terms of what it counts or measures
+
+    @property
+    def sort(self) -> str:
+        """The kind, but a port or a version is often written as a plain number."""
+        return "number" if self.kind in ("port", "version") else self.kind
 
     def equals(self, other: "Value") -> bool:
         a, b = self.amount, other.amount
@@ -98,7 +106,7 @@ Reading = tuple[int, int, list[Amount]]  # with the first and last token that it
 def unmatched(ours: list[Value], theirs: list[Value]) -> list[Value]:
     exact, first = {v[:3] for v in theirs}, theirs[:MAX_CONVERTED]
     return [
-        v for v in ours if v[:3] not in exact and not any(v.kind == w.kind and v.equals(w) for w in first)
+        v for v in ours if v[:3] not in exact and not any(v.sort == w.sort and v.equals(w) for w in first)
     ]
 
 
@@ -118,7 +126,11 @@ def take_values(tokens: list[Token]) -> dict[Token, list[Value]]:
             shown = " ".join([t.text for t in tokens[first : last + 1]])
             shown = _NEEDLESS_SPACE.sub("", shown)
             marker = Token(shown, str(at), plain[at], 0.0, VALUE)
-            found[marker] = [Value(*amount, shown) for amount in amounts]
+            following = takewhile(
+                lambda t: t.traits & CONTENT or t.plain == "of", tokens[last + 1 : last + 4]
+            )
+            nouns = frozenset([t.term for t in following if t.term])
+            found[marker] = [Value(*amount, shown, nouns) for amount in amounts]
             kept += [*tokens[done:first], marker]
             done = last + 1
         elif at >= done and tokens[at].traits & VALUE:  # 1080p, 4th-floor
