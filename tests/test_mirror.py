@@ -1,0 +1,146 @@
+"""MEMORY.md and USER.md, mirrored into the store."""
+
+import json
+
+import pytest
+
+SIX, ELEVEN = "The guest Wi-Fi is on channel 6", "The guest Wi-Fi is on channel 11"
+KILN = "The kiln is in the barn"
+
+
+@pytest.fixture
+def write(home):
+    def write_entries(name, *entries):
+        (home / "memories").mkdir(exist_ok=True)
+        (home / "memories" / name).write_text("\n§\n".join(entries), encoding="utf-8")
+
+    return write_entries
+
+
+def stored(plugin):
+    return sorted(fact["content"] for fact in plugin.act("list", limit=50)["facts"])
+
+
+def past(plugin):
+    return sorted(version["content"] for version in plugin.act("history")["results"])
+
+
+@pytest.mark.parametrize("target, category", [("memory", "general"), ("user", "user_pref")])
+def test_add_replace_and_remove_with_hermes_memory_tool(provider, store, target, category):
+    plugin = provider()
+    from agent.memory_manager import MemoryManager
+    from tools.memory_tool import MemoryStore, memory_tool
+
+    manager, files = MemoryManager(), MemoryStore()
+    manager.add_provider(plugin)
+    files.load_from_disk()
+    for arguments, expected in [
+        ({"action": "add", "content": SIX}, [SIX]),
+        ({"action": "replace", "old_text": "channel 6", "content": ELEVEN}, [ELEVEN]),
+        ({"action": "remove", "old_text": "channel 11"}, []),
+    ]:
+        result = memory_tool(target=target, store=files, **arguments)
+        assert json.loads(result)["success"]
+        manager.notify_memory_tool_write(result, arguments | {"target": target})
+        assert [fact[1:3] for fact in store.list()] == [(entry, category) for entry in expected]
+        recalled = plugin.prefetch(f"guest Wi-Fi channel, after {arguments['action']}")
+        assert [entry for entry in (SIX, ELEVEN) if entry in recalled] == expected
+    assert [version.content for version in store.history(2).versions] == [SIX, ELEVEN]
+
+
+@pytest.mark.parametrize("is_running", [True, False])
+@pytest.mark.parametrize(
+    "before, after",
+    [
+        ([SIX, KILN], [ELEVEN, "Tea is at five"]),
+        (["Films are in /srv/Media"], ["Films are in /srv/media"]),
+        ([SIX], []),
+    ],
+)
+def test_edits_by_hand_reach_the_store_and_lose_nothing(provider, write, is_running, before, after):
+    write("MEMORY.md", *before)
+    plugin = provider()
+    assert stored(plugin) == sorted(before)
+    if not is_running:
+        plugin.shutdown()
+    write("MEMORY.md", *after)
+    plugin = plugin if is_running else provider()
+    assert (stored(plugin), past(plugin)) == (sorted(after), sorted(before))
+
+
+def test_a_change_to_one_file_leaves_the_others_entries(provider, write):
+    write("MEMORY.md", KILN, SIX)
+    write("USER.md", KILN, ELEVEN)
+    plugin = provider()
+    write("MEMORY.md")
+    assert stored(plugin) == [ELEVEN, KILN]
+    write("USER.md", ELEVEN)
+    assert stored(plugin) == [ELEVEN]
+
+
+@pytest.mark.parametrize("agent_first", [True, False])
+def test_a_fact_that_the_agent_added_is_never_touched(provider, write, agent_first):
+    plugin = provider()
+    if agent_first:
+        plugin.act("add", content=SIX)
+    write("MEMORY.md", SIX)
+    assert stored(plugin) == [SIX]
+    if not agent_first:
+        plugin.act("add", content=SIX)
+    write("MEMORY.md", ELEVEN)
+    assert stored(plugin) == [ELEVEN, SIX]
+
+
+@pytest.mark.parametrize("action", ["remove", "retire"])
+def test_a_fact_taken_out_is_not_mirrored_back(provider, write, path, action):
+    write("MEMORY.md", KILN)
+    provider().act(action, fact_id=1)
+    write("MEMORY.md", KILN, SIX)
+    if action == "remove":
+        write("USER.md", f"{KILN}.")
+    assert stored(provider()) == [SIX]
+    assert (b"kiln" in path.read_bytes()) == (action == "retire")
+
+
+def test_prefetch_skips_only_what_this_conversations_prompt_holds(provider, write):
+    write("MEMORY.md", KILN)
+    plugin = provider()
+    plugin.system_prompt_block()
+    plugin.on_turn_start(1, "Where is the kiln?")
+    assert plugin.prefetch("Where is the kiln?") == ""
+    assert plugin.act("search", query="kiln")["count"] == 1
+    write("MEMORY.md", KILN, SIX)
+    for switch, is_sent in [
+        ({"rewound": True}, True),
+        ({"reason": "compression"}, False),
+        ({"reset": True}, False),
+    ]:
+        plugin.on_session_switch("session", **switch)
+        assert (SIX in plugin.prefetch("Which channel is the guest Wi-Fi on?")) == is_sent
+
+
+def test_a_file_that_hermes_leaves_out_of_the_prompt_is_recalled(provider, write):
+    write("USER.md", KILN)
+    assert KILN in provider({"memory": {"user_profile_enabled": False}}).prefetch("Where is the kiln?")
+
+
+def test_an_unreadable_file_is_reported_and_retires_nothing(provider, write, home):
+    write("MEMORY.md", KILN)
+    provider().shutdown()
+    (home / "memories" / "MEMORY.md").write_bytes(b"caf\xe9")
+    plugin = provider()
+    assert stored(plugin) == [KILN] and "not UTF-8" in plugin.system_prompt_block()
+
+
+def test_what_add_would_refuse_is_not_mirrored(provider, write):
+    write("MEMORY.md", "The token is ghp" + "_" + "a1" * 18, "long " * 1000, "nul\0byte", KILN)
+    assert stored(provider()) == [KILN]
+
+
+def test_a_change_made_behind_a_lock_is_mirrored_later(provider, write, sql):
+    plugin = provider()
+    sql.execute("BEGIN IMMEDIATE")
+    write("MEMORY.md", KILN)
+    assert plugin.prefetch("Where is the kiln?") == ""
+    sql.execute("ROLLBACK")
+    assert stored(plugin) == [KILN]
