@@ -145,8 +145,8 @@ class Profile:
         for folder in path.parents:
             if folder == self.home:
                 return None
-            is_named = folder.parent == self._root() / "profiles"
-            if is_named or os.path.exists(folder / "config.yaml") or self._was_at(folder, path):
+            is_family = folder == self._root() or folder.parent == self._root() / "profiles"
+            if is_family or os.path.exists(folder / "config.yaml") or self._was_at(folder, path):
                 return folder
         claimant = self._claimant(path)
         if claimant == self.home:

@@ -56,7 +56,7 @@ def configure(home, config):
 
 def environment(home):
     root = home.parent.parent if home.parent.name == "profiles" else home
-    kept = {key: os.environ[key] for key in ("PATH", "SYSTEMROOT") if key in os.environ}
+    kept = {key: value for key in ("PATH", "SYSTEMROOT") if (value := os.getenv(key))}
     return kept | {"HOME": str(root), "USERPROFILE": str(root), "HERMES_HOME": str(home), "PYTHONUTF8": "1"}
 
 

@@ -9,7 +9,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
-from hermes_chat import ROOT, chat, hermes, needs_hermes, project_files
+from hermes_chat import ROOT, chat, environment, hermes, needs_hermes, project_files
 
 from holostore import InputError
 from holostore.hosts.install import install
@@ -67,7 +67,7 @@ def test_pip_then_holostore_install(home, repository, tmp_path, source):
     [installed] = distributions(path=[str(site)])
     [entry] = installed.entry_points.select(group="hermes_agent.memory_providers")
     assert (entry.name, installed.version) == ("holostore", version())
-    outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
+    outside = {"cwd": tmp_path, "env": environment(home) | {"PYTHONPATH": str(site)}}
     register = (
         "import importlib, types;"
         f"importlib.import_module({entry.value!r}).register("

@@ -1,7 +1,6 @@
 """Which store a gateway chat gets."""
 
 import json
-import os
 
 import pytest
 from hermes_chat import settings
@@ -20,8 +19,9 @@ def group(chat_id, user="101", **more):
 @pytest.fixture(autouse=True)
 def owners_fact(store, monkeypatch):
     store.add(SECRET)
-    for name in [name for name in os.environ if "_ALLOW" in name]:
-        monkeypatch.delenv(name)
+    for prefix in "GATEWAY TELEGRAM DISCORD SLACK SIGNAL WHATSAPP MATRIX EMAIL QQ IRC".split():
+        for suffix in ("ALLOWED_USERS", "ALLOW_ALL_USERS", "ALLOWED_ROLES"):
+            monkeypatch.delenv(f"{prefix}_{suffix}", raising=False)
 
 
 @pytest.fixture

@@ -248,18 +248,18 @@ class HolostoreProvider(MemoryProvider):  # type: ignore[misc]
 
         profile = Profile(hermes_home)
         config = _read_config(profile)
-        typed, problems = {}, []
+        typed, problems = dict(section(config, "memory", "holostore")), []
+        asked = {field["key"] for field in self.get_config_schema()}
         for name, value in values.items():  # one wrong answer must not cost the others
             settings, wrong = read_settings({name: value})
             problems += wrong
-            if not wrong and isinstance(value, str) and value:
+            if wrong and name in asked:
+                typed.pop(name, None)  # the wizard may have saved it already
+            elif not wrong and isinstance(value, str) and value:
                 typed[name] = list(read) if isinstance(read := getattr(settings, name), tuple) else read
             elif not wrong:
                 typed[name] = value
-        config["memory"] = {
-            **section(config, "memory"),
-            "holostore": {**section(config, "memory", "holostore"), **typed},
-        }
+        config["memory"] = {**section(config, "memory"), "holostore": typed}
         with _in_profile(profile):
             save_config(config)
         resolve_settings(profile, config)
