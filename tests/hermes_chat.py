@@ -56,7 +56,7 @@ def configure(home, config):
 
 def environment(home):
     root = home.parent.parent if home.parent.name == "profiles" else home
-    kept = {key: value for key in ("PATH", "SYSTEMROOT") if (value := os.getenv(key))}
+    kept = {name: value for name in ("PATH", "SYSTEMROOT") if (value := os.getenv(name))}
     return kept | {"HOME": str(root), "USERPROFILE": str(root), "HERMES_HOME": str(home), "PYTHONUTF8": "1"}
 
 
