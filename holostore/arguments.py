@@ -49,13 +49,14 @@ def number(value: object) -> float:
 
 
 def whole(value: object, least: int = 0) -> int:
+    wanted = "a whole number" if least < 0 else f"a whole number, {least} or more"
     try:
         read = int(value) if isinstance(value, str) and value.isdecimal() else value
         read = read if type(read) is int else number(read)
     except (Unreadable, ValueError):
-        read = -1
+        raise Unreadable(wanted) from None
     if read != int(read) or not least <= read <= _MAX_INTEGER:
-        raise Unreadable(f"a whole number, {least} or more")
+        raise Unreadable(wanted)
     return int(read)
 
 
@@ -68,7 +69,8 @@ def identifier(value: object) -> int:
         raise Unreadable(
             "the id of a fact in this store. Notes and other stores are only read, never changed"
         )
-    return whole(value.strip().removeprefix("#") if isinstance(value, str) else value)
+    # The shell lets a fact have any id, zero and below too.
+    return whole(value.strip().removeprefix("#") if isinstance(value, str) else value, -_MAX_INTEGER)
 
 
 def fraction(value: object) -> float:

@@ -48,7 +48,7 @@ def dot_lines(db: Db, hits: Sequence[Hit]) -> Iterator[str]:
         'fontname="Helvetica", fontsize=11, height=0.3];'
     )
     yield '  edge [color="#8aa0b6", fontcolor="#667788", fontname="Helvetica", fontsize=9, len=1.4];'
-    for entity_id, links in Counter(ends or names).items():
+    for entity_id, links in Counter(ends or list(names)).items():
         hub = ', fontsize=15, fillcolor="#ffe2a8"' if links > 3 else ""
         yield f"  e{entity_id} [label={_quoted(shortened(names[entity_id], 40))}{hub}];"
     for (first, second), shared in edges.items():

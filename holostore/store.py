@@ -36,7 +36,7 @@ from .models import (
     Version,
 )
 from .profile import Profile
-from .recall.answers import find, merged
+from .recall.answers import MOST_RESULTS, find, merged
 from .recall.budget import recall_block
 from .recall.question import Question, read_question
 from .sources import Sources
@@ -230,7 +230,9 @@ class Store:
             moment_of(until) + (0 if ":" in until else 86399) if until else None,
         )
         question = read_question(query, "", datetime.now().astimezone())
-        hits = self._find(question, filters, min(offset + limit, 1000), self._reading(), explain=explain)
+        hits = self._find(
+            question, filters, min(offset + limit, MOST_RESULTS), self._reading(), explain=explain
+        )
         return self._counted(hits[offset:])
 
     @_action

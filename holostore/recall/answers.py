@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from ..models import Filters, Hit
 from ..storage import facts, history
 from ..storage.sql import Db
-from .gate import helpful
+from .gate import helpful, relevant
 from .question import Question
 from .search import Search
 
 NOTE = "note"
 _NOTE_WEIGHT = 0.85  # a passage is longer and less deliberate than a fact
-_LEAST_SCORE = 0.1
+MOST_RESULTS = 1000
+_DEPTHS = (10, 200, MOST_RESULTS)
 
 
 def find(
@@ -26,13 +27,9 @@ def find(
 ) -> list[Hit]:
     """The best facts; if `gated`, only those good enough to be shown unasked."""
     search = Search(db, question, filters, half_life_days)
-    best = [
-        scored
-        for scored in search.best(2 * count if gated else count)
-        if scored.score >= _LEAST_SCORE * scored.factor
-    ]
-    if gated:
-        best = helpful(search.ranker, best, count)
+    # The depth moves in a few steps, so that the pages of one search come from one ranking.
+    best = search.best(2 * count if gated else next(depth for depth in _DEPTHS if depth >= count))
+    best = helpful(search.ranker, best, count) if gated else relevant(best)[:count]
     rows = facts.by_id(db, [scored.entry.fact_id for scored in best])
     earlier = history.versions(db, rows) if question.about_past else []
     return [

@@ -6,6 +6,7 @@ from operator import mul
 from typing import NamedTuple
 
 from .. import lexicon
+from ..text.kinds import RULE
 from ..text.words import UNKNOWN_ZIPF, Word
 from .concepts import rarity
 from .question import Question
@@ -14,6 +15,8 @@ from .ranking import Ranker, Scored
 LEAST_ODDS = -0.5  # below even, since a marked, dated line costs less than a forgotten allergy
 LEAST_SHARE = 0.5  # of the best score, for the facts after the first
 LEAST_OWN_SHARE = 0.25
+LEAST_RELEVANCE = 0.1
+LEAST_COSINE = 0.25
 _HELD = 0.6  # a fact that earns this much of a word holds it, and not just a related word
 _EVERYDAY_ZIPF = 5.3
 
@@ -33,6 +36,7 @@ class Evidence(NamedTuple):
     in_period: float
     personal: float
     task: float
+    rule: float  # a standing preference holds a word of the task
     how_to: float
     remark: float  # the message neither asks nor orders
     background: float  # it holds words of a paste or of the turn before
@@ -42,7 +46,7 @@ class Evidence(NamedTuple):
 
 # Log-odds for each. scripts/fit_gate.py fits and cross-validates them.
 WEIGHTS = Evidence(
-    always=-3.6,
+    always=-3.5,
     words=2.6,
     related=5.6,
     meaning=3.7,
@@ -50,13 +54,14 @@ WEIGHTS = Evidence(
     name=2.3,
     unknown_name=-0.7,
     pointed_at=0.3,
-    any_such=-1.2,
+    any_such=-1.3,
     in_period=2.0,
     personal=2.3,
-    task=1.1,
-    how_to=-3.3,
-    remark=-2.2,
-    background=2.4,
+    task=0.8,
+    rule=1.2,
+    how_to=-3.2,
+    remark=-2.1,
+    background=2.3,
     foreign=2.3,
     size=-0.5,
 )
@@ -90,6 +95,16 @@ def helpful(ranker: Ranker, best: Sequence[Scored], count: int) -> list[Scored]:
 def lead(best: Sequence[Scored]) -> Scored:
     """The fact that answers best by its own words, whatever has been ranked above it."""
     return max(best, key=lambda scored: scored.own + scored.situation)
+
+
+def relevant(best: Sequence[Scored]) -> list[Scored]:
+    """Those with some claim of their own, and not just the luck of being saved beside a good answer."""
+    least = LEAST_RELEVANCE * lead(best).own if best else 0.0
+    return [
+        s
+        for s in best
+        if s.source or s.in_period or (s.own >= least and (s.words or s.cosine >= LEAST_COSINE))
+    ]
 
 
 def is_small_talk(question: Question) -> bool:
@@ -138,9 +153,10 @@ def evidence(ranker: Ranker, best: Sequence[Scored]) -> Evidence:
         unknown_name=unknown_name and not foreign,
         pointed_at=pointed_at,
         any_such=any_such,
-        in_period=question.period is not None and question.period.holds(leader.entry.stated),
+        in_period=leader.in_period,
         personal=question.personal,
         task=question.is_task,
+        rule=question.is_task and any(RULE in scored.entry.terms and scored.words > 0.15 for scored in best),
         how_to=question.how_to,
         remark=question.is_remark,
         background=background,
@@ -158,5 +174,6 @@ def _repeats(scored: Scored, other: Scored) -> bool:
     """Whether a fact only rewords one that is already chosen."""
     if scored.outdated_by:
         return False
-    twins = {scored.restated_by, scored.entry.fact_id} & {other.restated_by, other.entry.fact_id}
-    return bool(twins - {None})
+    return not {*scored.restated_by, scored.entry.fact_id}.isdisjoint(
+        (*other.restated_by, other.entry.fact_id)
+    )

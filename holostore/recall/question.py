@@ -1,6 +1,7 @@
 """Read a message as a question: its words, the period it names, and what kind of message it is."""
 
 from datetime import datetime
+from itertools import pairwise
 from typing import NamedTuple
 
 from .. import lexicon
@@ -27,6 +28,7 @@ _LATEST = frozenset("last latest recent recently lately newest".split())
 _ASKING = QUESTION_WORDS | {"?", "？", "¿"}
 _KEYWORD_GLUE = DETERMINERS | PREPOSITIONS | {"and"}
 _PERSONAL = FIRST_PERSON - {"me"} | FIRST_PERSON_ELSEWHERE  # "tell me" says nothing of the subject
+_GREETINGS = {("good", time) for time in ("morning", "afternoon", "evening", "night")}
 _LEAD_INS = COURTESIES | {"can", "could", "would", "will", "you", "now", "and", "also", "just", ","}
 
 
@@ -53,6 +55,8 @@ def read_question(message: str, previous_turn: str, now: datetime) -> Question:
     plain = [word.plain for word in found]
     present = set(plain)
     period, spent = period_in(plain, now)
+    for at, pair in enumerate(pairwise(plain)):
+        spent |= {at, at + 1} if pair in _GREETINGS else set()
     own = _distinct([word for at, word in enumerate(found) if at not in spent])[-MAX_WORDS:]
     refers_back = plain[:1] == ["and"] or plain[:2] in (["what", "about"], ["how", "about"])
     refers_back |= len(own) <= 3 and not _POINTING_BACK.isdisjoint(present)

@@ -19,8 +19,7 @@ NEIGHBOUR = 0.2  # times the score of the fact saved just before or after
 LINK = 0.6  # times the score of the fact that leads to it
 LINK_OWN = 0.3  # times its own score, in place of all of it
 
-# Factors of the sum.
-TRUST = 0.4  # for each unit of trust above 0.5
+# Factors of the sum, beside trust plus 0.5.
 RIVAL = 0.5  # for a fact about pve-02 when pve-01 was asked for
 OUTDATED = 0.6
 
@@ -41,9 +40,10 @@ class Scored:
     lift = 0.0  # newer than a better answer
     via = ""
     source: "Scored | None" = None  # the answer that its link or lift comes from
+    in_period = False
     has_rival = False
     outdated_by: int | None = None
-    restated_by: int | None = None
+    restated_by: tuple[int, ...] = ()
 
     def __init__(self, entry: Entry, earned: dict[int, float], words: float, cosine: float) -> None:
         self.entry = entry
@@ -52,7 +52,7 @@ class Scored:
         self.cosine = cosine
         self.own = words + MEANING * cosine
         self.situation = 0.0  # its date, subject or kind fits the question
-        self.factor = 1 + TRUST * (entry.trust - 0.5)
+        self.factor = 0.5 + entry.trust
         self.score = 0.0
 
     def total(self) -> None:
@@ -105,7 +105,7 @@ class Ranker:
         scored = Scored(entry, earned, sum(earned.values()) / self._weight, max(cosine, 0.0))
         period = self.question.period
         if period and period.holds(entry.stated):
-            scored.situation = PERIOD
+            scored.situation, scored.in_period = PERIOD, True
         if entry.marks.partition("^")[2] in self._subjects:
             scored.situation += SUBJECT
         if self._kind and self._kind in entry.terms:

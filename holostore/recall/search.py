@@ -101,7 +101,7 @@ class Search:
             for older_id, newer_id, difference in later:
                 older, newer = found[older_id], found.get(newer_id)
                 if not difference:
-                    older.restated_by = newer_id
+                    older.restated_by += (newer_id,)
                     continue
                 if newer and newer.score <= older.score:
                     newer.lift_above(older)

@@ -74,7 +74,10 @@ def _lasts(sentence: str) -> bool:
     if not (_is_lasting_subject(subject) and _is_lasting_predicate(predicate, habitual)):
         return False
     # "I prefer dark mode" is a taste; "I prefer the first" and "I prefer B" answer the last message.
-    if any(verb.plain in _LIKING and len(liked.term) > 1 and not _is_past(liked) for verb, liked in pairwise(predicate[:3])):
+    if any(
+        verb.plain in _LIKING and len(liked.term) > 1 and not _is_past(liked)
+        for verb, liked in pairwise(predicate[:3])
+    ):
         return True
     if not habitual and any(a == "at" and b[0].isdigit() and len(b) < 6 for a, b in pairwise(plain)):
         return False  # an appointment

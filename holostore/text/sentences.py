@@ -52,7 +52,9 @@ def statements(message: str) -> Iterator[str]:
             sentence = _LEAD_IN.sub("", sentence, count=1)
             request = None if STANDING_RULE.match(sentence) else _REQUEST.search(sentence)
             statement = sentence[: request.start() if request else None].strip()
-            is_labelled = ": " in statement[:24] or ',"' in statement  # as lines of a log, table or transcript are
+            is_labelled = (
+                ": " in statement[:24] or ',"' in statement
+            )  # as lines of a log, table or transcript are
             if len(statement) <= MAX_SENTENCE and not is_labelled and not statement.endswith(("?", ":")):
                 yield statement
         if _INTRODUCES_PASTE.search(line) and "remember" not in line.lower():

@@ -1,0 +1,129 @@
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+from conftest import ROOT
+
+from holostore.actions import ACTIONS
+from holostore.hosts.commands import COMMANDS
+
+SESSION = [
+    (["add", "The NAS is at 10.0.0.5", "--tags", "storage"], "Added fact 1."),
+    (["add", "Lidarr stores music on the NAS"], "Added fact 2."),
+    (["add", "The NAS is at 10.0.0.9"], "It seems to conflict"),
+    (["search", "nas ip", "--explain"], "= (words "),
+    (["probe", "nas"], "[possibly outdated by 3]"),
+    (["related", "Lidarr"], "(through NAS)"),
+    (["reason", "Lidarr", "10.0.0.9"], "(through NAS) The NAS is at 10.0.0.9"),
+    (["contradict"], "older  1"),
+    (["reflect", "NAS"], "Open conflicts"),
+    (["recall", "what's the NAS ip?"], "- [#3, "),
+    (["contradict", "--dismiss", "1", "3"], "Dismissed."),
+    (["helpful", "3"], "0.50 → 0.55"),
+    (["unhelpful", "1"], "0.50 → 0.40"),
+    (["update", "2", "Lidarr stores albums on the NAS"], "Updated."),
+    (["history", "2"], "Lidarr stores music on the NAS"),
+    (["retire", "1"], "Retired."),
+    (["history"], "retired"),
+    (["history", "1", "--restore", "2"], "Rated unhelpful"),
+    (["remove", "1"], "Removed."),
+    (["alias", "NAS", "heron"], "NAS is also called heron."),
+    (["graph", "heron"], "graph holostore {"),
+    (["list"], "0.55"),
+    (["review"], "Nothing waits"),
+    (["stats"], "2 facts, 0 retired"),
+    (["search", "xylophone"], "Nothing found."),
+]
+
+
+def test_a_session_in_the_shell(cli):
+    for arguments, expected in SESSION:
+        done = cli(*arguments)
+        assert (done.returncode, expected in done.stdout) == (0, True), (arguments, done.stdout, done.stderr)
+
+
+def test_every_step_of_it_has_json(cli):
+    for arguments, _ in SESSION:
+        assert "error" not in cli(*arguments, "--json").reply
+
+
+@pytest.mark.parametrize("name", [*ACTIONS, *COMMANDS])
+def test_every_command_has_help(cli, name):
+    assert f"usage: holostore {name}" in cli(name, "--help").stdout
+
+
+@pytest.mark.parametrize(
+    "arguments, code, message",
+    [
+        ([], 2, ""),
+        (["serach", "x"], 2, "invalid choice"),
+        (["add"], 2, "required"),
+        (["add", " "], 1, "add needs content"),
+        (["retire", "9"], 1, "No current fact has id 9"),
+        (["helpful", "one"], 1, "fact_id must be a whole number"),
+        (["search", "x", "--db", "no/such.db"], 1, "does not exist"),
+    ],
+)
+def test_failures_have_an_exit_code_and_a_reason(cli, arguments, code, message):
+    done = cli(*arguments)
+    assert (done.returncode, message in done.stderr) == (code, True)
+
+
+def test_db_comes_before_home_and_home_before_the_variable(cli, home, tmp_path):
+    cli("add", "In the variable's")
+    cli("--home", tmp_path / "other", "add", "In the other home")
+    cli("add", "In the file", "--home", tmp_path / "other", "--db", tmp_path / "file.db")
+    files = (home / "memory_store.db", tmp_path / "other" / "memory_store.db", tmp_path / "file.db")
+    found = [
+        [fact["content"] for fact in cli("list", "--db", file, "--json").reply["facts"]] for file in files
+    ]
+    assert found == [["In the variable's"], ["In the other home"], ["In the file"]]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["list"],
+        ["list", "--json"],
+        ["search", "bell"],
+        ["recall", "Wexcombe bell"],
+        ["history", "1"],
+        ["reflect", "bell"],
+        ["stats"],
+        ["graph"],
+        ["export"],
+        ["export", "--format", "markdown"],
+    ],
+)
+def test_a_fact_cannot_drive_the_terminal(cli, sql, command):
+    evil = "Wexcombe bell \x07\x1b]0;title\x07\x9b2J\u202e"
+    sql.execute(
+        "INSERT INTO facts (content, category, tags, created_at) VALUES (?1, ?1, ?1, ?2)", (evil, "\x1b[2J")
+    )
+    shown = cli(*command).stdout
+    assert "Wexcombe" in shown
+    assert not set(shown) & set("\x07\x1b\x9b\u202e")
+
+
+def test_a_closed_pipe_ends_quietly(store):
+    store.add("Tea at four")
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        [sys.executable, "-m", "holostore", "list"], cwd=ROOT, stdout=writer, stderr=subprocess.PIPE
+    )
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_table_wraps_to_the_terminal(store):
+    store.add("The quick brown fox jumps over the lazy dog. " * 4)
+    screen, terminal = pty.openpty()
+    subprocess.run(["stty", "cols", "60"], stdin=terminal, check=True)
+    subprocess.run([sys.executable, "-m", "holostore", "list"], cwd=ROOT, stdout=terminal, check=True)
+    lines = os.read(screen, 10_000).decode().splitlines()
+    os.close(screen), os.close(terminal)
+    assert len(lines) > 4
+    assert max(map(len, lines)) <= 60
