@@ -7,18 +7,14 @@ import sqlite3
 import tempfile
 from contextlib import closing, contextmanager
 from functools import cache
+from os import environ
 from pathlib import Path
-from unittest.mock import patch
 
 ROOT = Path(__file__).resolve().parent.parent
 NAMES = ("holostore", "holographic", "mnemosyne")
 
 _sessions = itertools.count()
 logging.disable(logging.WARNING)  # holographic warns on every add once it has numpy
-
-
-def _set_variables(**values):
-    patch.dict("os.environ", values).start()
 
 
 @cache
@@ -36,7 +32,7 @@ class Provider:
     def __init__(self, name, home):
         self.name, self.home, self.db = name, home, home / "memory_store.db"
         self.plugin = self._load()
-        _set_variables(HERMES_HOME=str(home))
+        environ.update(HERMES_HOME=str(home))
         self.plugin.initialize(
             f"s{next(_sessions)}", hermes_home=str(home), platform="cli", agent_context="primary"
         )
@@ -44,7 +40,7 @@ class Provider:
     def _load(self):
         from plugins.memory import load_memory_provider
 
-        _set_variables(HERMES_HOME=_plugin_home().name if self.name == "holostore" else str(self.home))
+        environ.update(HERMES_HOME=_plugin_home().name if self.name == "holostore" else str(self.home))
         return load_memory_provider(self.name)
 
     def tool(self, tool, **arguments):
@@ -81,7 +77,7 @@ class Mnemosyne(Provider):
     """Mnemosyne's core install (no embeddings, no language model), with its expiry turned off."""
 
     def _load(self):
-        _set_variables(
+        environ.update(
             HERMES_HOME=str(self.home),
             MNEMOSYNE_DATA_DIR=str(self.home / "mnemosyne"),
             MNEMOSYNE_LLM_ENABLED="false",

@@ -1,7 +1,7 @@
 """holostore: offline memory for Hermes Agent, in one SQLite file."""
 
 # Hermes takes this folder for a provider because this file mentions register_memory_provider.
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .config import Settings
 from .errors import (
@@ -28,13 +28,24 @@ from .models import (
     Stats,
     Version,
 )
-from .store import Store
+
+if TYPE_CHECKING:
+    from .store import Store
 
 __all__ = [
     "Added", "BusyError", "Candidate", "Conflict", "DamagedError", "DuplicateError", "Fact",
     "FactNotFoundError", "History", "Hit", "HolostoreError", "Imported", "InputError", "Page", "Quote",
     "Rated", "Removed", "Settings", "Stats", "Store", "StoreError", "Version", "register",
 ]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    """Store is imported when first asked for: Hermes loads this file even to list its plugins."""
+    if name != "Store":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .store import Store
+
+    return Store
 
 
 def register(ctx: Any) -> None:

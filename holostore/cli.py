@@ -19,6 +19,7 @@ from .text.display import one_line
 
 _POSITIONAL = ("content", "query", "entity", "entities", "fact_id", "topic")
 _TOOL_ONLY = {"reflect": ("query", "entity")}  # what models call the topic
+_ABOUT = "Offline memory for Hermes Agent, in one SQLite file."
 _EPILOG = """examples:
   holostore add "The NAS, hostname badger, is at 10.0.0.5"
   holostore search "nas ip"
@@ -27,25 +28,24 @@ _EPILOG = """examples:
 exit codes: 0 done (also when nothing is found), 1 failed or refused, 2 wrong usage"""
 
 
-def main(argv: Sequence[str] | None = None) -> NoReturn:
-    words = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(
-        prog="holostore", description="Offline memory for Hermes Agent, in one SQLite file."
-    )
+def main(words: Sequence[str]) -> NoReturn:
+    parser = argparse.ArgumentParser("holostore", description=_ABOUT, formatter_class=_formatter)
     # Building every command's parser would be a tenth of a cold start.
     register_cli(parser, words[:1] if words and words[0] in (*ACTIONS, *COMMANDS) else None)
     _run(parser.parse_args(words))
 
 
 def register_cli(parser: argparse.ArgumentParser, names: Iterable[str] | None = None) -> None:
-    parser.epilog, parser.formatter_class = _EPILOG, argparse.RawDescriptionHelpFormatter
+    parser.epilog, parser.formatter_class = _EPILOG, _formatter
     parser.add_argument("--version", action="version", version=f"holostore {version()}")
     _add_shared(parser, None)
     parser.set_defaults(holostore_run=None, holostore_help=parser.print_help)
     commands = parser.add_subparsers(metavar="COMMAND", title="commands")
     for name in names or (*ACTIONS, *COMMANDS):
         summary = (ACTIONS.get(name) or COMMANDS[name]).help
-        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", formatter_class=_formatter
+        )
         for option, spec in (_options_of(name) if name in ACTIONS else COMMANDS[name].options).items():
             command.add_argument(option, **spec)
         _add_shared(command, argparse.SUPPRESS)
@@ -58,6 +58,11 @@ def holostore_command(args: argparse.Namespace) -> NoReturn:
 
     args.home = str(refresh_profile(args.home))
     _run(args)
+
+
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    """Given a width, argparse does not import shutil and its compressors to find one."""
+    return argparse.RawDescriptionHelpFormatter(prog, width=min(100, terminal.width() or 100))
 
 
 def _add_shared(parser: argparse.ArgumentParser, default: str | None) -> None:

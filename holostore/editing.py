@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from . import reasoning
 from .errors import DuplicateError, FactNotFoundError, InputError
-from .models import Added, Conflict, Filters, History, Rated
+from .models import Added, Filters, Rated
 from .storage import changes, entities, erasure, facts, history, inbox, index, mirror, pairs
 from .storage.sql import Db
 from .text.guards import label_refusal, refusal
@@ -50,7 +50,7 @@ class Editor:
         same = [older + newer - fact_id for older, newer, difference in found if not difference][:_REPORTED]
         similar = tuple(facts.by_id(db, same).values())
         status = "added" if existing is None else "duplicate"
-        return Added(fact_id, status, tuple(conflicts_of(db, conflicts)), similar)
+        return Added(fact_id, status, tuple(pairs.with_facts(db, conflicts)), similar)
 
     def update(
         self,
@@ -86,7 +86,7 @@ class Editor:
 
     def restore(self, fact_id: int, version_id: int) -> None:
         changes.settle(self.db)
-        past = history_of(self.db, fact_id)
+        past = history.of_fact(self.db, fact_id)
         version = next((version for version in past.versions if version.version_id == version_id), None)
         if version is None:
             raise InputError(
@@ -151,23 +151,6 @@ class Editor:
     def _require_unique(self, content: str, fact_id: int) -> None:
         if (holder := facts.id_of(self.db, content)) not in (None, fact_id):
             raise DuplicateError(holder)
-
-
-def history_of(db: Db, fact_id: int) -> History:
-    """For the id of a fact that was replaced, this is the history of its successor."""
-    if not facts.get(db, fact_id):
-        fact_id = history.successor(db, fact_id)
-    fact, versions = facts.get(db, fact_id), history.versions(db, [fact_id])
-    if not fact and not versions:
-        raise FactNotFoundError(fact_id)
-    return History(
-        fact_id, fact, facts.source_of(db, fact_id), tuple(versions), tuple(history.ratings(db, fact_id))
-    )
-
-
-def conflicts_of(db: Db, found: list[pairs.Pair]) -> list[Conflict]:
-    rows = facts.by_id(db, {fact_id for older, newer, _ in found for fact_id in (older, newer)})
-    return [Conflict(rows[older], rows[newer], difference) for older, newer, difference in found]
 
 
 def _require_acceptable(content: str | None, *labels: str | None) -> None:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from .editing import conflicts_of
 from .models import Conflict, Fact, Filters, Hit, Quote, Stats
 from .reasoning import as_hits
 from .storage import entities, history, inbox, overview, pairs
@@ -42,13 +41,13 @@ def briefing(db: Db, topic: str, hits: Sequence[Hit], filters: Filters) -> list[
         for version in history.versions(db, found)
     ]
     open_pairs = {pair for n in found for pair in pairs.involving(db, n, filters.min_trust) if pair[2]}
-    return [*current, *changed, *_pair_quotes(_CONFLICT, conflicts_of(db, sorted(open_pairs)))]
+    return [*current, *changed, *_pair_quotes(_CONFLICT, pairs.with_facts(db, sorted(open_pairs)))]
 
 
 def profile_and_upkeep(db: Db, filters: Filters) -> list[Quote]:
     profile = as_hits(db, overview.about_the_user(db, filters.min_trust, _PROFILE_FACTS), filters)
     conflicts, repeats = (
-        conflicts_of(db, pairs.newest_first(db, filters, _PER_CHORE, conflicting=kind))
+        pairs.with_facts(db, pairs.newest_first(db, filters, _PER_CHORE, conflicting=kind))
         for kind in (True, False)
     )
     return [

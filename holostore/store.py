@@ -1,4 +1,7 @@
-"""Store, the one public class. It owns the transactions and the clock."""
+"""Store, the one public class. It owns the transactions and the clock.
+
+What a search does not need is imported where it is used, to keep the command line's start short.
+"""
 
 import builtins
 import os
@@ -11,12 +14,10 @@ from datetime import datetime
 from functools import partial, wraps
 from itertools import islice
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
-from . import reasoning
 from .arguments import read_arguments
 from .config import Settings
-from .editing import Editor, conflicts_of, history_of
 from .errors import DamagedError, InputError, StoreError
 from .files import numbered
 from .models import (
@@ -40,12 +41,15 @@ from .recall.answers import MOST_RESULTS, find, merged
 from .recall.budget import recall_block
 from .recall.question import Question, read_question
 from .sources import Sources
-from .storage import changes, erasure, facts, history, inbox, migrations, pairs, transfer
+from .storage import changes, erasure, facts, history, inbox, migrations, pairs
 from .storage.connection import PATIENCE, Database, copy_file, translated
 from .storage.sql import Db
 from .text.dates import moment_of
 from .text.words import terms, words
 from .upkeep import Indexer
+
+if TYPE_CHECKING:
+    from .editing import Editor
 
 _RECALL_PATIENCE = 0.25
 _TOOL_WAIT = 5.0
@@ -186,9 +190,9 @@ class Store:
         if restore is not None:
             with self._editing() as editor:
                 editor.restore(fact_id, restore)
-                return history_of(editor.db, fact_id)
+                return history.of_fact(editor.db, fact_id)
         with self._reading() as db:
-            return history_of(db, fact_id)
+            return history.of_fact(db, fact_id)
 
     @_action
     def alias(self, entity: str, aliases: Sequence[str] = ()) -> None:
@@ -252,6 +256,8 @@ class Store:
     @_action
     def probe(self, entity: str, category: str | None = None, limit: int = 10, offset: int = 0) -> Page[Hit]:
         """Every fact about an entity, newest first; then those of the stores in also_search."""
+        from . import reasoning
+
         look = partial(
             reasoning.probe,
             name=entity,
@@ -267,6 +273,8 @@ class Store:
         self, entity: str, category: str | None = None, limit: int = 10, offset: int = 0
     ) -> Page[Hit]:
         """The facts one link further out than those of `probe`."""
+        from . import reasoning
+
         with self._reading() as db:
             hits = reasoning.related(
                 db, entity, self._trusted._replace(category=category), offset + limit + 1
@@ -278,6 +286,8 @@ class Store:
         self, entities: Sequence[str], category: str | None = None, limit: int = 10, offset: int = 0
     ) -> Page[Hit]:
         """The facts about all the entities or, where there is none, the shortest chain that links them."""
+        from . import reasoning
+
         with self._reading() as db:
             hits = reasoning.reason(
                 db, entities, self._trusted._replace(category=category), offset + limit + 1
@@ -289,7 +299,7 @@ class Store:
         """Pairs that cannot both be true now, the latest first."""
         with self._reading() as db:
             found = pairs.newest_first(db, self._trusted._replace(category=category), limit + 1, offset)
-            return Page(conflicts_of(db, found), limit)
+            return Page(pairs.with_facts(db, found), limit)
 
     @_action
     def list(
@@ -319,7 +329,7 @@ class Store:
     @_action
     def reflect(self, topic: str = "") -> builtins.list[Quote]:
         """A briefing on a topic or, without one, the user's profile and the upkeep that is due."""
-        from . import reflection
+        from . import reasoning, reflection
 
         with self._reading() as db:
             if not topic:
@@ -349,6 +359,7 @@ class Store:
     @_action
     def graph(self, entity: str = "") -> str:
         """The links of the whole store, or those around one entity, as Graphviz DOT."""
+        from . import reasoning
         from .exporting import dot_lines
 
         with self._reading() as db:
@@ -373,6 +384,7 @@ class Store:
     def export(self, *, markdown: bool = False) -> builtins.list[str]:
         """Lines of JSON that `import_file` restores without loss, or the current facts as Markdown."""
         from .exporting import json_lines, markdown_lines
+        from .storage import transfer
 
         def lines() -> builtins.list[str]:
             with suppress(StoreError):  # a file that cannot be written must still give up its facts
@@ -387,6 +399,7 @@ class Store:
     def import_file(self, path: StrPath) -> Imported:
         """Import an export, a list, MEMORY.md, USER.md or another store: all of it, or nothing."""
         from .importing import read_records
+        from .storage import transfer
 
         source = Path(path).expanduser()
         if source.exists() and source.samefile(self.path):
@@ -464,7 +477,9 @@ class Store:
         return self._indexer.reading(self._wait)
 
     @contextmanager
-    def _editing(self, patience: float = PATIENCE) -> Iterator[Editor]:
+    def _editing(self, patience: float = PATIENCE) -> Iterator["Editor"]:
+        from .editing import Editor
+
         if self._wait is None:
             with self._reading():  # so that conflicts are sought in the whole store
                 pass

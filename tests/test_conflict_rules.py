@@ -389,7 +389,7 @@ NEAR_MISSES = """
     User no longer works at Initech | Bob works at Initech
     User doesn't like Paris | User lives in Paris
     Never deploy on Fridays | Deploys go out on Tuesdays
-    Don't use sudo in scripts | Use shellcheck on scripts
+    Don't use colours in scripts | Use shellcheck on scripts
     Mum doesn't drive at night | Mum drives to the shops
     The printer doesn't print in colour | The printer prints double-sided
     weight 12 March: 80 kg | weight 19 March: 79 kg

@@ -118,7 +118,7 @@ def test_every_way_of_finding_a_fact_counts_it(provider, shell):
     plugin = provider()
     plugin.act("add", content=KILN)
     plugin.act("add", content=MOWER)
-    plugin.act("search", query="kiln", limit=1)
+    plugin.act("search", query="kiln")
     plugin.act("probe", entity="kiln")
     plugin.act("reason", entities=["kiln", "barn"])
     plugin.prefetch("Where is the kiln?")

@@ -73,9 +73,10 @@ def test_only_lasting_statements_in_the_users_words_are_captured(message, expect
     assert durable_sentences(message) == expected
 
 
-FRAGMENTS = "The my I we Dr . , ( ) \" ' 's - / : 0 07 1.2 ² ٣ aka called of NAS Osric heron is runs last may ago 年 の 은 ก ั й İ ß ŉ \u0301 [ ] \n".split(
-    " "
-)
+FRAGMENTS = [
+    *"The my I we Dr aka called of NAS Osric heron is runs last may ago 's 07 1.2".split(),
+    *".,()\"'-/:0²٣年の은กัйİßŉ\u0301[]\n",
+]
 
 
 @settings(max_examples=1500)

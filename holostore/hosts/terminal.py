@@ -12,13 +12,18 @@ from ..text.display import one_line
 _BAR = 30
 
 
+def width() -> int:
+    """Of the terminal, or 0 in a pipe."""
+    return os.get_terminal_size().columns if sys.stdout.isatty() else 0
+
+
 def table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
     """Aligned columns. On a terminal the last one wraps; in a pipe each row stays on one line."""
     cells = [[one_line(str(cell)) for cell in row] for row in (headings, *rows) if row]
     widths = [max(len(row[at]) for row in cells) for at in range(len(cells[0]) - 1)]
-    room = os.get_terminal_size().columns - sum(widths) - 2 * len(widths) if sys.stdout.isatty() else 0
+    room = width() - sum(widths) - 2 * len(widths)
     for row in cells:
-        start = "".join(f"{cell:{width}}  " for cell, width in zip(row, widths, strict=False))
+        start = "".join(f"{cell:{length}}  " for cell, length in zip(row, widths, strict=False))
         if 20 < room < len(row[-1]):
             import textwrap
 
@@ -58,9 +63,8 @@ def _facts(rows: Sequence[Reply]) -> Iterator[str]:
         notes += [row["reason"]] if "reason" in row else []
         if why := dict(row.get("why", {})):
             factor = why.pop("times")
-            notes.append(
-                f"score {row['score']:.3f} = ({' + '.join(f'{name} {part}' for name, part in why.items())}) × {factor}"
-            )
+            parts = " + ".join(f"{name} {part}" for name, part in why.items())
+            notes.append(f"score {row['score']:.3f} = ({parts}) × {factor}")
         lines += [("", "", "", f"↳ {note}") for note in notes]
     return table(("ID", "TRUST", "SAVED", "FACT"), lines)
 
@@ -141,7 +145,8 @@ def _outcome(action: str, reply: Reply) -> Iterator[str]:
 
 
 def overview(stats: Stats) -> Iterator[str]:
-    yield f"{stats.facts:,} facts, {stats.retired:,} retired, {stats.entities:,} entities, {stats.file_bytes / 1e6:.1f} MB"
+    size = f"{stats.file_bytes / 1e6:.1f} MB"
+    yield f"{stats.facts:,} facts, {stats.retired:,} retired, {stats.entities:,} entities, {size}"
     charts: dict[str, Mapping[str, Any]] = {
         "Categories": stats.categories,
         "Trust": stats.trust,

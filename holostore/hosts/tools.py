@@ -22,7 +22,8 @@ def schemas() -> list[dict[str, Any]]:
         for name in _TOOLS["fact_store"]
     )
     descriptions = {
-        "fact_store": f"Long-term memory across chats. Add lasting facts with tags; search before saying you do not know.\n{lines}",
+        "fact_store": "Long-term memory across chats. Add lasting facts with tags; "
+        f"search before saying you do not know.\n{lines}",
         "fact_feedback": "Rate a fact after using it: helpful raises its trust, unhelpful lowers it.",
     }
     return [

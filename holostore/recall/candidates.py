@@ -6,16 +6,19 @@ from itertools import combinations
 from ..storage import index
 from ..storage.sql import Db
 from .concepts import Query
+from .ranking import SUBJECT
 
 # For one question, the most telling terms are read until either of these is spent.
-POSTINGS = 500
+POSTINGS = 700
 LOOKUPS = 10
-_COMMON_TERMS = 3
-_NEWEST = 40
+COMMON_TERMS = 3
+COMMON_SHARE = 0.6  # of the best term's worth, for a term too common to read to be looked into at all
+NEWEST = 60
+_FEW = 10
 
 
-def likeliest_first(db: Db, query: Query, marks: Sequence[str], bounded: bool) -> list[int]:
-    """Facts that hold some of the query, by how much. `marks` are those of the period asked about."""
+def rough_scores(db: Db, query: Query, marks: Sequence[str], bounded: bool) -> dict[int, float]:
+    """How much of the query each fact holds, as far as was read. `marks` are those of its period."""
     worth: dict[str, float] = {}
     for concept in query.concepts:
         for term, gain in concept.gains.items():
@@ -23,7 +26,7 @@ def likeliest_first(db: Db, query: Query, marks: Sequence[str], bounded: bool) -
     postings = _postings(db, worth, query.frequencies) if bounded else index.each_holding(db, worth)
     totals: dict[int, float] = {}
     if marks:
-        in_period = index.holding(db, marks, newest=3 * _NEWEST if bounded else -1)
+        in_period = index.holding(db, marks, newest=2 * NEWEST if bounded else -1)
         totals = dict.fromkeys(in_period, max(worth.values(), default=1.0) / 2)
     for _, weight, gains, _ in query.concepts:
         before = totals.copy()
@@ -33,26 +36,31 @@ def likeliest_first(db: Db, query: Query, marks: Sequence[str], bounded: bool) -
             totals.update(dict.fromkeys(postings[term], earned))
             for fact_id in before.keys() & postings[term]:
                 totals[fact_id] = before[fact_id] + earned
-    return sorted(sorted(totals, reverse=True), key=totals.__getitem__, reverse=True)
+    # Where many facts hold a word, those that are about it come first.
+    crowded = {f"^{c.word.spelling}" for c in query.concepts if len(postings.get(c.word.term, ())) > _FEW}
+    for fact_ids in index.each_holding(db, crowded, POSTINGS).values():
+        for fact_id in totals.keys() & fact_ids:
+            totals[fact_id] += SUBJECT * query.weight
+    return totals
 
 
 def _postings(db: Db, worth: dict[str, float], counts: dict[str, int]) -> dict[str, list[int]]:
-    budget, readable, common = POSTINGS, [], []
+    budget, readable = POSTINGS, []
+    common: list[str] = []
+    least = COMMON_SHARE * max(worth.values(), default=0.0)
     for term in sorted(worth, key=worth.__getitem__, reverse=True)[:LOOKUPS]:
         if counts[term] <= budget:
             readable.append(term)
             budget -= counts[term]
-        else:
+        elif worth[term] >= least and len(common) < COMMON_TERMS:
             common.append(term)
     postings = index.each_holding(db, readable)
     # Terms too common to read are still telling where two of them meet.
-    least = max(worth.values(), default=0.0) * COMMON_SHARE
-    common = [term for term in common[:_COMMON_TERMS] if worth[term] >= least]
-    for meeting in [*combinations(common, 2), *zip(common[: not readable or len(common) == 1], strict=True)]:
-        found = index.holding(db, *([term] for term in meeting), newest=_NEWEST)
+    meetings: list[Sequence[str]] = [*combinations(common, 2)]
+    if common and worth[common[0]] == max(worth.values()):
+        meetings.append(common[:1])
+    for meeting in meetings:
+        found = index.holding(db, *([term] for term in meeting), newest=NEWEST)
         for term in meeting:
             postings[term] = postings.get(term, []) + found
     return postings
-
-
-COMMON_SHARE = 0.3

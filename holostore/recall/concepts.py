@@ -1,5 +1,7 @@
 """Turn a question's words into weighted concepts, each with the terms of this store that express it."""
 
+from functools import lru_cache
+from itertools import chain, islice, pairwise
 from math import log
 from typing import NamedTuple
 
@@ -12,17 +14,19 @@ from ..text.kinds import asked_by
 from ..text.words import UNKNOWN_ZIPF, Word, words
 from .question import Question
 
-RELATED = 0.8  # what a related word is worth, times its strength
-RELATED_PER_WORD = 8
-KIND = 0.7
-PART = 0.5  # "pve" alone, where the store has the pve-01 that was asked for
+# The share of a word's weight that a fact earns without holding the word itself.
+RELATED = 0.8  # times the lexicon's strength
+KIND = 0.55  # an IP address, for "ip"
 ALIAS = 0.8
-PASTED = 0.6  # all the pasted words together, against the question's own
+PART = 0.5  # "pve" alone, where the store has the pve-01 that was asked for
+RELATED_PER_WORD = 8
+
+# The weight of all the background words together, against that of the question's own.
+PASTED = 0.6
 FOLLOW_UP = 1.2
 BACKGROUND_WORDS = 8
-ZIPF_TOP = 7.5
-ZIPF_SPAN = 3.5
-PRIOR_FACTS = 10  # a word in the only fact of a store is still a rare word
+
+_PRIOR_FACTS = 10  # a word in the only fact of a store is still a rare word
 
 
 class Concept(NamedTuple):
@@ -34,52 +38,61 @@ class Concept(NamedTuple):
 
 class Query(NamedTuple):
     concepts: list[Concept]
+    weight: float  # of them all
     frequencies: dict[str, int]
     vector: bytes
 
 
 def build_query(db: Db, question: Question, min_trust: float) -> Query:
     own = question.words
-    related = {
-        word.term: (*((kind, KIND) for kind in asked_by(word.term)), *lexicon.related(word.term))
-        for word in own
-    }
     # "pi hole" for Pi-hole, "docker 02" for docker-02.
-    joined = [a.spelling + b.spelling for a, b in zip(own, own[1:], strict=False)]
-    wanted = {"", *joined, *(word.term for word in question.background)}
-    for word in own:
-        wanted.update((word.term,), word.parts, [term for term, _ in related[word.term]])
-    counts = index.frequencies(db, wanted)
-    aliases: dict[str, list[Word]] = {}
+    joined = [first.spelling + second.spelling for first, second in pairwise(own)]
+    aliases: dict[str, list[str]] = {}
     for key, other in other_names(db, [*(word.spelling for word in own), *joined], min_trust):
-        aliases.setdefault(key, []).append(min(words(other), key=lambda word: word.zipf))
-    if aliases:
-        counts |= index.frequencies(db, [word.term for others in aliases.values() for word in others])
+        aliases.setdefault(key, []).extend(word.term for word in _rarest(words(other)) if word.term)
+    wanted = {"", *joined, *(word.term for word in question.background), *chain(*aliases.values())}
+    for word in own:
+        wanted.update((word.term,), word.parts, _near_meanings(word.term))
+    counts = index.frequencies(db, wanted)
     concepts = []
     for at, word in enumerate(own):
+        near = _near_meanings(word.term)
+        shares = [(term, near[term]) for term in islice(filter(counts.__contains__, near), RELATED_PER_WORD)]
         pairs = joined[max(0, at - 1) : at + 1]
-        shares = [(term, RELATED * strength) for term, strength in related[word.term] if term in counts]
-        shares = shares[:RELATED_PER_WORD] + [(pair, 1.0) for pair in pairs if pair in counts]
-        shares += [(other.term, ALIAS) for key in (word.spelling, *pairs) for other in aliases.get(key, ())]
+        shares += [(pair, 1.0) for pair in pairs if pair in counts]
+        if aliases:
+            shares += [(term, ALIAS) for key in (word.spelling, *pairs) for term in aliases.get(key, ())]
         if word.term not in counts and _may_be_misspelt(word):
             shares += _near_spellings(db, word, counts)
         concepts += _concepts_of(word, shares, counts)
     concepts += _background(question, counts, sum(concept.weight for concept in concepts))
-    terms = [
-        max(c.gains, key=c.gains.__getitem__) if c.word.zipf == UNKNOWN_ZIPF and c.gains else c.word.term
-        for c in concepts
+    # A word that the lexicon lacks borrows the meaning of the stored word that it was taken for.
+    meant = [
+        max(gains, key=gains.__getitem__) if word.zipf == UNKNOWN_ZIPF and gains else word.term
+        for word, _, gains, _ in concepts
     ]
-    return Query(concepts, counts, lexicon.embed(terms))
+    return Query(concepts, sum(concept.weight for concept in concepts) or 1.0, counts, lexicon.embed(meant))
 
 
 def rarity(word: Word) -> float:
-    """How much a word says in English at large, up to 1."""
-    return min(1.0, (ZIPF_TOP - word.zipf) / ZIPF_SPAN)
+    """How much a word says in English at large: 1 for "ladder", a half for "time"."""
+    return min(1.0, (7.5 - word.zipf) / 3.5)
 
 
 def _idf(term: str, counts: dict[str, int]) -> float:
     """How much a term says in this store."""
-    return log((counts.get("", 0) + PRIOR_FACTS) / (counts.get(term, 0) + 0.5))
+    return log((counts.get("", 0) + _PRIOR_FACTS) / (counts.get(term, 0) + 0.5))
+
+
+def _rarest(name: list[Word]) -> list[Word]:
+    return sorted(name, key=lambda word: word.zipf)[:1]
+
+
+@lru_cache(maxsize=512)
+def _near_meanings(term: str) -> dict[str, float]:
+    """The terms that may stand for this one, best first, each with its share."""
+    related = {other: RELATED * strength for other, strength in lexicon.related(term)}
+    return dict.fromkeys(asked_by(term), KIND) | related
 
 
 def _concepts_of(word: Word, shares: list[tuple[str, float]], counts: dict[str, int]) -> list[Concept]:
@@ -99,17 +112,13 @@ def _concepts_of(word: Word, shares: list[tuple[str, float]], counts: dict[str, 
         gains[word.term] = 1.0
     if not word.parts:
         return [Concept(word, idf * rarity(word), gains, True)]
+    # An identifier is one concept for each piece, and its whole spelling earns them all.
     each = idf * rarity(word) / len(word.parts)
     share = PART if word.term in counts else 1.0
-    return [
-        Concept(
-            word,
-            each,
-            gains | ({part: share * min(1.0, _idf(part, counts) / each)} if part in counts else {}),
-            True,
-        )
-        for part in word.parts
+    by_part = [
+        {part: share * min(1.0, _idf(part, counts) / each)} if part in counts else {} for part in word.parts
     ]
+    return [Concept(word, each, gains | own_gain, True) for own_gain in by_part]
 
 
 def _may_be_misspelt(word: Word) -> bool:

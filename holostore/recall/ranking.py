@@ -80,7 +80,7 @@ class Ranker:
     def __init__(self, question: Question, query: Query, half_life_days: float, now: float) -> None:
         self.question, self.query = question, query
         self._half_life, self._now = half_life_days * _DAY, now
-        self._weight = sum(concept.weight for concept in query.concepts) or 1.0
+        self._weight = query.weight
         self._earns: dict[str, list[tuple[int, float]]] = {}
         for at, concept in enumerate(query.concepts):
             for term, gain in concept.gains.items():

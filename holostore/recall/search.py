@@ -7,13 +7,17 @@ from ..models import Filters
 from ..storage import index, pairs
 from ..storage.sql import Db
 from . import ranking
-from .candidates import likeliest_first
+from .candidates import rough_scores
 from .concepts import build_query
 from .question import Question
 from .ranking import Ranker, Scored, best_first
 
 SPARE = 10  # candidates scored in full, beyond the number of answers wanted
 LEADERS = 2  # the best answers, whose neighbours and links are scored too
+NL = 6
+STEPS = (-1, 1)
+TIED = 0.8
+MOST_TIED = 25
 HOPS = 3
 NAMES_PER_HOP = 3
 FACTS_PER_NAME = 6  # the subject of more facts than this is a hub, which would link everything
@@ -35,8 +39,8 @@ class Search:
             self._score(index.all_ids(self._db))
         if not found:
             return []
-        leaders = best_first(found.values(), LEADERS)
-        self._score([leader.entry.fact_id + step for leader in leaders for step in (-2, -1, 1, 2)])
+        leaders = best_first(found.values(), NL)
+        self._score([leader.entry.fact_id + step for leader in leaders for step in STEPS])
         ranking.credit_company(found)
         self._put_newer_first(best_first(found.values(), count + 5))
         for leader in best_first(found.values(), LEADERS):
@@ -54,7 +58,11 @@ class Search:
         period = self.ranker.question.period
         # A filter can reject most of what a bounded read would find.
         bounded = self._filters[1:] == (None, None, None)
-        likeliest = likeliest_first(self._db, self.ranker.query, period.marks() if period else (), bounded)
+        rough = rough_scores(self._db, self.ranker.query, period.marks() if period else (), bounded)
+        likeliest = sorted(sorted(rough, reverse=True), key=rough.__getitem__, reverse=True)
+        if len(likeliest) > pool:  # words alone cannot tell near ties apart
+            close = TIED * rough[likeliest[4]]
+            pool += sum(rough[fact_id] >= close for fact_id in likeliest[pool : pool + MOST_TIED])
         start, step = 0, pool
         while start < len(likeliest) and len(self._found) < pool * 0.8:
             self._score(likeliest[start : start + step])

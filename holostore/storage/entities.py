@@ -11,7 +11,8 @@ _PASSING_LINKS = "fact_entities l CROSS JOIN hs_facts f USING (fact_id) CROSS JO
 
 def by_key(db: Db, keys: Iterable[str]) -> list[tuple[str, int]]:
     """The entities with these keys. Only those made outside holostore can share one."""
-    query = "SELECT key, entity_id FROM hs_names JOIN entities USING (entity_id) WHERE key IN ({}) ORDER BY 2 DESC"
+    query = """SELECT key, entity_id FROM hs_names JOIN entities USING (entity_id)
+               WHERE key IN ({}) ORDER BY entity_id DESC"""
     return among(db, query, keys)
 
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..models import Version
+from ..errors import FactNotFoundError
+from ..models import History, Version
+from . import facts
 from .sql import Db, among, value
 
 _VERSIONS = """SELECT version_id, fact_id, former_id, event, CAST(content AS TEXT),
@@ -64,3 +66,13 @@ def forget_all(db: Db) -> None:
     """For the notes cache, whose files are their own record."""
     db.execute("DELETE FROM hs_history")
     db.execute("DELETE FROM hs_sources WHERE fact_id NOT IN (SELECT fact_id FROM facts)")
+
+
+def of_fact(db: Db, fact_id: int) -> History:
+    """For the id of a fact that was replaced, this is the history of its successor."""
+    if not facts.get(db, fact_id):
+        fact_id = successor(db, fact_id)
+    fact, earlier = facts.get(db, fact_id), versions(db, [fact_id])
+    if not fact and not earlier:
+        raise FactNotFoundError(fact_id)
+    return History(fact_id, fact, facts.source_of(db, fact_id), tuple(earlier), tuple(ratings(db, fact_id)))

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from ..models import Filters
+from ..models import Conflict, Filters
+from . import facts
 from .sql import Db, among
 
-_OPEN = """NOT EXISTS (SELECT 1 FROM hs_dismissed d WHERE (d.fact_id = p.older_id AND d.other_id = p.newer_id)
-                                                      OR (d.fact_id = p.newer_id AND d.other_id = p.older_id))"""
+_OPEN = """NOT EXISTS (SELECT 1 FROM hs_dismissed d
+                       WHERE (d.fact_id = p.older_id AND d.other_id = p.newer_id)
+                          OR (d.fact_id = p.newer_id AND d.other_id = p.older_id))"""
 _WITH_FACTS = (
     "hs_pairs p CROSS JOIN hs_facts n ON n.fact_id = newer_id CROSS JOIN hs_facts o ON o.fact_id = older_id"
 )
@@ -38,7 +40,8 @@ def remove(db: Db, fact_id: int, keys: Iterable[int]) -> None:
 
 def with_newer(db: Db, older_ids: Iterable[int], min_trust: float) -> list[Pair]:
     """The open pairs in which these facts are the older one, and the newer is trusted."""
-    query = f"""SELECT older_id, newer_id, difference FROM hs_pairs p CROSS JOIN hs_facts n ON n.fact_id = newer_id
+    query = f"""SELECT older_id, newer_id, difference
+                FROM hs_pairs p CROSS JOIN hs_facts n ON n.fact_id = newer_id
                 WHERE older_id IN ({{}}) AND n.trust_score >= ? AND {_OPEN} ORDER BY newer_id"""
     return among(db, query, older_ids, (min_trust,))
 
@@ -65,3 +68,8 @@ def newest_first(
 
 def dismiss(db: Db, fact_id: int, other_id: int) -> None:
     db.execute("INSERT OR IGNORE INTO hs_dismissed VALUES (?, ?)", sorted((fact_id, other_id)))
+
+
+def with_facts(db: Db, found: list[Pair]) -> list[Conflict]:
+    rows = facts.by_id(db, {fact_id for older, newer, _ in found for fact_id in (older, newer)})
+    return [Conflict(rows[older], rows[newer], difference) for older, newer, difference in found]

@@ -25,7 +25,10 @@ _BEFORE_A_DATE = {
     "mid",
     "around",
 }
-_STORED = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?)? ?(?:Z|UTC|([+-]\d\d):?(\d\d))?"
+_STORED = (
+    r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?)?"
+    r" ?(?:Z|UTC|([+-]\d\d):?(\d\d))?"
+)
 _LAST_SECOND = 253_402_214_400  # of the years that datetime can show
 
 

@@ -15,17 +15,18 @@ from .sentences import STANDING_RULE, statements
 from .words import Word, terms, words
 
 _OF_THE_MOMENT = frozenset(
-    """today tonight tomorrow yesterday later atm earlier again already soon yet sec bit lol ugh haha brb might
-    maybe probably perhaps wish gonna 'll will would could sorry thanks here this those so too nearly almost if""".split()
+    """today tonight tomorrow yesterday later atm earlier again already soon yet sec bit lol ugh haha brb
+    might maybe probably perhaps wish gonna 'll will would could sorry thanks here this those so too nearly
+    almost if""".split()
 ) | {"right now", "for now", "last night", "next week", "i just", "we just", "about to", "have to", "has to"}
 _OF_THE_CHAT = frozenset(
-    """it that them you your answer reply response question draft version option paragraph sentence line step
-    output result error bug test build link file attachment code script function command screenshot log message
-    idea point guess mistake bad fault problem issue title intro wording turn""".split()
+    """it that them you your answer reply response question draft version option paragraph sentence line
+    step output result error bug test build link file attachment code script function command screenshot log
+    message idea point guess mistake bad fault problem issue title intro wording turn""".split()
 )
 _VERBS_OF_THE_MOMENT = frozenset(
-    """think guess mean see need want feel wonder hope agree understand know suppose reckon believe appear remember
-    forget appreciate look seem sound try fail pass throw say show""".split()
+    """think guess mean see need want feel wonder hope agree understand know suppose reckon believe appear
+    remember forget appreciate look seem sound try fail pass throw say show""".split()
 )
 _LIFE_EVENTS = frozenset(
     """born grew moved relocated married divorced retired graduated diagnosed adopted bought built joined
@@ -38,9 +39,9 @@ _PERSONAL = frozenset("i we my our me us im ive".split())
 _LASTING_TOPICS = """family spouse child parent sibling neighbour pet home house address city country language
     job profession employer school degree salary mortgage bank pension insurance allergy diagnosis medication
     diet religion birthday hobby favourite prefer own car server computer network weekly"""
-_PASSING_TOPICS = """tired bored busy hungry sleepy stressed annoyed happy confused late stuck waiting broken slow
-    wrong fine ready done sure mood headache weather traffic meeting lunch minute moment thing stuff error chat
-    paragraph answer"""
+_PASSING_TOPICS = """tired bored busy hungry sleepy stressed annoyed happy confused late stuck waiting broken
+    slow wrong fine ready done sure mood headache weather traffic meeting lunch minute moment thing stuff
+    error chat paragraph answer"""
 _SIGN = 0.2  # what a name or figure, a habit or the first person each adds to that leaning
 _LEAST_LEANING = 0.24
 

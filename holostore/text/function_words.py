@@ -6,20 +6,20 @@ DETERMINERS = (
     ARTICLES | POSSESSIVES | set("this that these those each every any some no both another".split())
 )
 PREPOSITIONS = frozenset(
-    """about above across after against along among around as at before behind below beside between by during
-    for from in inside into near of off on onto out over per since than through to toward towards under until
-    up upon via with within without""".split()
+    """about above across after against along among around as at before behind below beside between by
+    during for from in inside into near of off on onto out over per since than through to toward towards
+    under until up upon via with within without""".split()
 )
 CONJUNCTIONS = frozenset(
     "and or but so because although though while whereas if unless when then nor".split()
 )
 AUXILIARIES = frozenset(
-    """am is are was were be been being do does did doing done have has had having can could shall should will
-    would may might must 'm 're 've 'll 'd""".split()
+    """am is are was were be been being do does did doing done have has had having can could shall should
+    will would may might must 'm 're 've 'll 'd""".split()
 )
 NEGATIONS = frozenset(
-    """not no never cannot can't won't don't doesn't didn't isn't aren't wasn't weren't hasn't haven't hadn't
-    shouldn't wouldn't couldn't mustn't cant wont dont doesnt didnt isnt arent""".split()
+    """not no never cannot can't won't don't doesn't didn't isn't aren't wasn't weren't hasn't haven't
+    hadn't shouldn't wouldn't couldn't mustn't cant wont dont doesnt didnt isnt arent""".split()
 )
 FIRST_PERSON = frozenset("i me my mine myself we us our ours ourselves im ive".split())
 QUESTION_WORDS = frozenset(
@@ -30,30 +30,30 @@ PRONOUNS = frozenset(
     something anything everything someone anyone everyone""".split()
 )
 _ADVERBS = frozenset(
-    """again all already also always else even ever just many more most much now only other quite rather really
-    same still such too very yet actually currently either""".split()
+    """again all already also always else even ever just many more most much now only other quite rather
+    really same still such too very yet actually currently either""".split()
 )
 COURTESIES = frozenset(
-    """please pls plz thanks thank thx cheers hi hello hey bye goodbye ok okay yes yeah yep nope sorry hmm oh ah
-    um lol haha btw danke bitte hallo gracias hola merci bonjour salut grazie ciao obrigado obrigada bedankt
-    dziekuje dzieki czesc спасибо пожалуиста привет дякую ласка""".split()
+    """please pls plz thanks thank thx cheers hi hello hey bye goodbye ok okay yes yeah yep nope sorry hmm
+    oh ah um lol haha btw danke bitte hallo gracias hola merci bonjour salut grazie ciao obrigado obrigada
+    bedankt dziekuje dzieki czesc спасибо пожалуиста привет дякую ласка""".split()
 )
 # Only words that mean nothing in English: "die", "son", "hat" and "nas" have to stay searchable.
 FIRST_PERSON_ELSEWHERE = frozenset(
-    """ich wir mein meine meinen meinem meiner unser unsere mi mis tengo nuestro nuestra je j' nous mes notre
-    mio mia miei meu minha ik mijn ons onze moj moja moje nasz я мы мои моя мое мою моего моеи меня мне наш
-    наша наши міи""".split()
+    """ich wir mein meine meinen meinem meiner unser unsere mi mis tengo nuestro nuestra je j' nous mes
+    notre mio mia miei meu minha ik mijn ons onze moj moja moje nasz я мы мои моя мое мою моего моеи меня
+    мне наш наша наши міи""".split()
 )
 OTHER_LANGUAGES = FIRST_PERSON_ELSEWHERE.union(
     """der dem des ein eine einen einem einer und oder ist sind wird mit von zu zum zur auf fur bei nach aus
-    wie wo wann wer welche welcher welchen welches warum nicht auch noch habe haben kann es sich
-    el los las un una unos del al y que en esta estan con por para se lo como donde cuando cual quien cuanto
-    cuanta tiene le la les une du de et est sont dans sur avec ou quand quel quelle quels qui combien pas
-    ne ce cette au aux il elle l' d' n' c' m' t' qu' di che gli della nel nella sul sono quale quando quanto
-    dell' all' nell' uma em onde qual nao het een zijn voor niet waar wanneer welke wat hoe
-    sie jest na nie gdzie kiedy jak jaki jaka jakie czy ktory ktora ile
-    в во на и с со у к о об по за из от до для а но не же ли бы это что как где когда кто какои какая какие
-    какое сколько почему он она они есть был была все де що як коли якии яка хто скільки і з та це""".split()
+    wie wo wann wer welche welcher welchen welches warum nicht auch noch habe haben kann es sich el los las
+    un una unos del al y que en esta estan con por para se lo como donde cuando cual quien cuanto cuanta
+    tiene le la les une du de et est sont dans sur avec ou quand quel quelle quels qui combien pas ne ce
+    cette au aux il elle l' d' n' c' m' t' qu' di che gli della nel nella sul sono quale quando quanto dell'
+    all' nell' uma em onde qual nao het een zijn voor niet waar wanneer welke wat hoe sie jest na nie gdzie
+    kiedy jak jaki jaka jakie czy ktory ktora ile в во на и с со у к о об по за из от до для а но не же ли
+    бы это что как где когда кто какои какая какие какое сколько почему он она они есть был была все де що
+    як коли якии яка хто скільки і з та це""".split()
 )
 
 FUNCTION_WORDS = (

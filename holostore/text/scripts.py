@@ -1,6 +1,7 @@
 """Scripts that the English lexicon does not cover: those written without spaces, and Cyrillic."""
 
 import re
+from itertools import pairwise
 
 # Kept as strings: compiling wide ranges is slow, so only text that needs them pays.
 _UNSPACED_RUN = "[\u0e00-\u0eff\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uff66-\uff9f]+"
@@ -33,7 +34,7 @@ def pieces(run: str) -> tuple[str, ...]:
     found: list[str] = []
     for stretch in re.split(_GRAMMAR, run):
         letters = re.findall(_THAI_LETTER, stretch)
-        pairs = [first + second for first, second in zip(letters, letters[1:], strict=False)]
+        pairs = [first + second for first, second in pairwise(letters)]
         found += [*pairs, *re.findall(_HAN, stretch)] if pairs else letters
     # A word in hiragana alone is still a word.
     return tuple(dict.fromkeys(found)) or ((run,) if "\u3041" <= run[0] <= "\u309f" and len(run) > 1 else ())

@@ -14,14 +14,15 @@ _MACHINE_OUTPUT = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<![A-Z]r\.)(?<!Mrs\.)(?<=[.!?]) +| [-–—] ")
 _ABOUT_OTHER_TEXT = re.compile(
-    r"(?i)\b(?:pretend|imagine|suppose|role-?play|hypothetical(?:ly)?|fictional|let'?s say|translate|proofread|rewrite"
-    r"|recap|summar(?:y|ise|ize)|so far|said|wrote|sent|according to"
+    r"(?i)\b(?:pretend|imagine|suppose|role-?play|hypothetical(?:ly)?|fictional|let'?s say"
+    r"|translate|proofread|rewrite|recap|summar(?:y|ise|ize)|so far|said|wrote|sent|according to"
     r"|this (?:email|message|text|bio|letter|post|review|note))\b"
 )
 _INTRODUCES_PASTE = re.compile(r"(?i)\b(?:this|these|here|below|following|output|says?)\b[^:]{0,60}:\s*$")
 _LEAD_IN = re.compile(
-    r"(?i)(?:\W{0,4}\b(?:btw|fyi|also|and|but|oh|ok|okay|yes|yeah|no(?=,)|well|so|anyway|actually|by the way|ps"
-    r"|(?:just )?so you know|for (?:future |your )?(?:reference|context|the record)|heads up|correction|update"
+    r"(?i)(?:\W{0,4}\b(?:btw|fyi|also|and|but|oh|ok|okay|yes|yeah|no(?=,)|well|so|anyway|actually"
+    r"|by the way|ps|correction|update|heads up"
+    r"|(?:just )?so you know|for (?:future |your )?(?:reference|context|the record)"
     r"|(?:please )?(?:remember|note|keep in mind|bear in mind)(?: th(?:is|at))?)\b){0,4}[\s,:*•–-]*"
 )
 # Where a statement runs on into a request, as people type without stops.
@@ -32,7 +33,8 @@ _REQUEST = re.compile(
     r"|,? so (?!i\b|we\b|\w+ (?:is|are)\b)"
 )
 STANDING_RULE = re.compile(
-    r"(?i)(?:please )?(?:always|never|don't ever|do not ever|call me|when(?:ever)? (?:you|i (?:say|ask|mention)))\b"
+    r"(?i)(?:please )?(?:always|never|don't ever|do not ever|call me"
+    r"|when(?:ever)? (?:you|i (?:say|ask|mention)))\b"
     r"|.*\b(?:from now on|going forward|in (?:the )?future|as a (?:general )?rule|by default|permanently"
     r"|ever\W*$|(?:should|must) (?:always|never)|every (?:time|conversation|chat))"
 )

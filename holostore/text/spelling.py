@@ -1,13 +1,11 @@
 """How alike two spellings are: a slip of the fingers, or another ending in a language the lexicon lacks."""
 
-from os.path import commonprefix
-
 MIN_LENGTH = 4
 
 
 def likeness(typed: str, stored: str) -> float:
     """From 0, for another word, towards 1."""
-    shared = len(commonprefix((typed, stored)))
+    shared = _shared_start(typed, stored)
     rest, other_rest = typed[shared:], stored[shared:]
     shorter = min(len(typed), len(stored))
     if _one_slip(rest, other_rest):
@@ -19,8 +17,12 @@ def likeness(typed: str, stored: str) -> float:
     return 0.5 if shared == shorter > MIN_LENGTH else 0.0
 
 
+def _shared_start(a: str, b: str) -> int:
+    return next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+
+
 def _differing(a: str, b: str) -> tuple[str, str]:
-    shared = len(commonprefix((a, b)))
+    shared = _shared_start(a, b)
     return a[shared:], b[shared:]
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from .. import lexicon
@@ -13,16 +13,7 @@ from .function_words import ARTICLES, FUNCTION_WORDS, TITLES
 MAX_TERM = 64
 UNKNOWN_ZIPF = 1.5
 
-_LETTERS = "(?:[^\\W_]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0eff])"
-_TOKEN = re.compile(
-    r"[0-9a-fA-F]{2}(?:[:-][0-9a-fA-F]{2}){5}\b"  # a MAC address
-    r"|\d\d?:\d\d(?!\d)"  # a time of day
-    r"|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)"  # 68,000
-    r"|'(?:s|m|re|ve|ll|d)\b"
-    r"|(?:[ldjncmtLJC]|qu|[dn]ell|all)'(?=\w\w)"  # l'imprimante
-    rf"|{_LETTERS}+(?:(?:[-_.]|'(?!(?:s|m|re|ve|ll|d)\b)){_LETTERS}+)*(?:\+\+|#(?!\w))?"
-    r"|\S"
-)
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0eff"  # which \w leaves out
 _PIECE = re.compile(r"\d+(?:\.\d+)*|[^-_.'\d]+")
 _PLAIN_LETTERS = str.maketrans("łøđıæœ", "lodiee") | dict.fromkeys(range(0x300, 0x370))
 _BEFORE_A_NAME = ARTICLES | TITLES | {"my", "our"}
@@ -50,9 +41,10 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> list[Word]:
-    if not text.isascii():
+    is_ascii = text.isascii()
+    if not is_ascii:
         text = scripts.set_apart(text.translate(_PLAIN_MARKS))
-    return [_word(token[:MAX_TERM]) for token in _TOKEN.findall(text)]
+    return [_word(token[:MAX_TERM]) for token in _tokens(is_ascii).findall(text)]
 
 
 def terms(found: Iterable[Word]) -> list[str]:
@@ -75,6 +67,21 @@ def name_words(name: str) -> list[Word]:
 def name_key(name: str) -> str:
     """What all spellings of a name share: Garden Cam, garden-cam and the GardenCam have one key."""
     return "".join([word.spelling for word in name_words(name)])
+
+
+@cache
+def _tokens(is_ascii: bool) -> re.Pattern[str]:
+    """The narrow pattern is quicker both to compile and to run."""
+    letters = "[0-9A-Za-z]+" if is_ascii else rf"(?:[^\W_]|[{_MARKS}])+"
+    return re.compile(
+        r"[0-9a-fA-F]{2}(?:[:-][0-9a-fA-F]{2}){5}\b"  # a MAC address
+        r"|\d\d?:\d\d(?!\d)"  # a time of day
+        r"|\d{1,3}(?:,\d{3}){1,6}(?:\.\d+)?(?!\d)"  # 68,000
+        r"|'(?:s|m|re|ve|ll|d)\b"
+        r"|(?:[ldjncmtLJC]|qu|[dn]ell|all)'(?=\w\w)"  # l'imprimante
+        rf"|{letters}(?:(?:[-_.]|'(?!(?:s|m|re|ve|ll|d)\b)){letters})*(?:\+\+|#(?!\w))?"
+        r"|\S"
+    )
 
 
 @lru_cache(maxsize=20_000)
