@@ -142,7 +142,7 @@ def write(pairs: list[Pair], threshold: float) -> None:
 
 
 def read_pairs() -> list[Pair]:
-    paths = sorted((ROOT / "benchmarks/suites").glob("*.jsonl"))
+    paths = sorted(path for path in (ROOT / "benchmarks/suites").glob("*.jsonl") if path.stem != "unseen")
     stores = [json.loads(line) for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
     labelled = [store for store in stores if "conflicts" in store]
     return [pair for n, store in enumerate(labelled) for pair in pairs_of(n, store)] + case_pairs()

@@ -28,7 +28,7 @@ def find(
     """The best facts; if `gated`, only those good enough to be shown unasked."""
     search = Search(db, question, filters, half_life_days)
     # The depth moves in a few steps, so that the pages of one search come from one ranking.
-    best = search.best(2 * count if gated else next(depth for depth in _DEPTHS if depth >= count))
+    best = search.best(max(count, 8) + 4 if gated else next(depth for depth in _DEPTHS if depth >= count))
     best = helpful(search.ranker, best, count) if gated else relevant(best)[:count]
     rows = facts.by_id(db, [scored.entry.fact_id for scored in best])
     earlier = history.versions(db, rows) if question.about_past else []

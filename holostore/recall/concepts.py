@@ -20,6 +20,7 @@ KIND = 0.55  # an IP address, for "ip"
 ALIAS = 0.8
 PART = 0.5  # "pve" alone, where the store has the pve-01 that was asked for
 RELATED_PER_WORD = 8
+WELL_STOCKED = 12  # facts
 
 # The weight of all the background words together, against that of the question's own.
 PASTED = 0.6
@@ -51,12 +52,15 @@ def build_query(db: Db, question: Question, min_trust: float) -> Query:
     for key, other in other_names(db, [*(word.spelling for word in own), *joined], min_trust):
         aliases.setdefault(key, []).extend(word.term for word in _rarest(words(other)) if word.term)
     wanted = {"", *joined, *(word.term for word in question.background), *chain(*aliases.values())}
-    for word in own:
-        wanted.update((word.term,), word.parts, _near_meanings(word.term))
-    counts = index.frequencies(db, wanted)
+    counts = index.frequencies(db, wanted.union(*((word.term, *word.parts) for word in own)))
+    # Looking for other words for it is the dearest step, and a word that many facts hold needs none.
+    meanings = {
+        word.term: _near_meanings(word.term) for word in own if counts.get(word.term, 0) <= WELL_STOCKED
+    }
+    counts |= index.frequencies(db, set().union(*meanings.values()))
     concepts = []
     for at, word in enumerate(own):
-        near = _near_meanings(word.term)
+        near = meanings.get(word.term, {})
         shares = [(term, near[term]) for term in islice(filter(counts.__contains__, near), RELATED_PER_WORD)]
         pairs = joined[max(0, at - 1) : at + 1]
         shares += [(pair, 1.0) for pair in pairs if pair in counts]

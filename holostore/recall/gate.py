@@ -18,6 +18,7 @@ LEAST_OWN_SHARE = 0.25
 LEAST_RELEVANCE = 0.1
 LEAST_COSINE = 0.25
 _HELD = 0.6  # a fact that earns this much of a word holds it, and not just a related word
+_HINTED = 0.3
 _EVERYDAY_ZIPF = 5.3
 
 
@@ -32,12 +33,13 @@ class Evidence(NamedTuple):
     name: float  # it holds a name or identifier of the message
     unknown_name: float  # the message names something that no good fact holds
     pointed_at: float  # it holds a word after "the" or "my"
+    lacks_mine: float  # no good fact holds a word after "my"
     any_such: float  # it holds a word after "a"
     in_period: float
     personal: float
     task: float
     rule: float  # a standing preference holds a word of the task
-    how_to: float
+    general: float
     remark: float  # the message neither asks nor orders
     background: float  # it holds words of a paste or of the turn before
     foreign: float  # the lexicon cannot speak for this message
@@ -47,22 +49,23 @@ class Evidence(NamedTuple):
 # Log-odds for each. scripts/fit_gate.py fits and cross-validates them.
 WEIGHTS = Evidence(
     always=-3.5,
-    words=2.6,
+    words=2.8,
     related=5.6,
-    meaning=3.7,
-    two_words=2.9,
-    name=2.3,
+    meaning=3.6,
+    two_words=2.8,
+    name=2.4,
     unknown_name=-0.7,
     pointed_at=0.3,
-    any_such=-1.3,
+    lacks_mine=-0.6,
+    any_such=-2.2,
     in_period=2.0,
-    personal=2.3,
-    task=0.8,
-    rule=1.2,
-    how_to=-3.2,
+    personal=2.4,
+    task=0.7,
+    rule=0.9,
+    general=-3.2,
     remark=-2.1,
-    background=2.3,
-    foreign=2.3,
+    background=2.4,
+    foreign=2.2,
     size=-0.5,
 )
 
@@ -129,7 +132,7 @@ def evidence(ranker: Ranker, best: Sequence[Scored]) -> Evidence:
     question, query, leader = ranker.question, ranker.query, lead(best)
     held: set[Word] = set()
     related = pointed_at = any_such = 0.0
-    background = unknown_name = False
+    background = unknown_name = lacks_mine = False
     for at, (word, weight, _, own) in enumerate(query.concepts):
         share = leader.earned.get(at, 0.0) / weight
         if not own:
@@ -139,7 +142,9 @@ def evidence(ranker: Ranker, best: Sequence[Scored]) -> Evidence:
             held.add(word if word.term else word._replace(term=str(at // 3)))
         else:
             related += share * rarity(word) / (len(word.parts) or 1)
-            unknown_name |= _is_name(word) and all(s.earned.get(at, 0.0) < 0.3 * weight for s in best)
+            if all(scored.earned.get(at, 0.0) < _HINTED * weight for scored in best):
+                unknown_name |= _is_name(word)
+                lacks_mine |= word.term in question.mine
         pointed_at = max(pointed_at, share * (word.term in question.definite))
         any_such = max(any_such, share * (word.term in question.indefinite))
     foreign = not query.vector or not all(word.plain.isascii() for word in question.words)
@@ -152,12 +157,13 @@ def evidence(ranker: Ranker, best: Sequence[Scored]) -> Evidence:
         name=any(map(_is_name, held)),
         unknown_name=unknown_name and not foreign,
         pointed_at=pointed_at,
-        any_such=any_such,
+        lacks_mine=lacks_mine,
+        any_such=any_such * (not question.is_task),
         in_period=leader.in_period,
         personal=question.personal,
         task=question.is_task,
         rule=question.is_task and any(RULE in scored.entry.terms and scored.words > 0.15 for scored in best),
-        how_to=question.how_to,
+        general=question.is_general,
         remark=question.is_remark,
         background=background,
         foreign=foreign,

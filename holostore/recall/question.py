@@ -29,6 +29,7 @@ _ASKING = QUESTION_WORDS | {"?", "？", "¿"}
 _KEYWORD_GLUE = DETERMINERS | PREPOSITIONS | {"and"}
 _PERSONAL = FIRST_PERSON - {"me"} | FIRST_PERSON_ELSEWHERE  # "tell me" says nothing of the subject
 _GREETINGS = {("good", time) for time in ("morning", "afternoon", "evening", "night")}
+_GENERAL_OPENINGS = ("how do i", "how do you", "how to", "how can i", "explain", "define")
 _LEAD_INS = COURTESIES | {"can", "could", "would", "will", "you", "now", "and", "also", "just", ","}
 
 
@@ -44,8 +45,9 @@ class Question(NamedTuple):
     wants_latest: bool  # it asks how things stand, not what happened
     asks_when: bool
     is_remark: bool  # a sentence that neither asks nor orders; bare keywords are a question
-    how_to: bool  # "how do I...", which general knowledge answers
+    is_general: bool  # "how do I..." or "explain...", which general knowledge answers
     definite: frozenset[str]  # terms after "the" or "my": things that both sides know
+    mine: frozenset[str]  # those after "my" or "our"
     indefinite: frozenset[str]  # terms after "a": any such thing
 
 
@@ -83,8 +85,9 @@ def read_question(message: str, previous_turn: str, now: datetime) -> Question:
             "!" in present
             or any(w.spelling and not w.term and not w.parts and w.plain not in _KEYWORD_GLUE for w in found)
         ),
-        how_to=" ".join(plain[:3]).startswith(("how do i", "how do you", "how to", "how can i")),
+        is_general=" ".join(plain[:3]).startswith(_GENERAL_OPENINGS),
         definite=_phrases_after(found, ("the", "my", "our", "'s")),
+        mine=_phrases_after(found, ("my", "our")),
         indefinite=_phrases_after(found, ("a", "an")),
     )
 

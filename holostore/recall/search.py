@@ -12,12 +12,9 @@ from .concepts import build_query
 from .question import Question
 from .ranking import Ranker, Scored, best_first
 
-SPARE = 10  # candidates scored in full, beyond the number of answers wanted
+# Candidates scored in full beyond the answers wanted. A larger store has more ties to tell apart.
+SPARE, FACTS_PER_SPARE, MOST_SPARE = 4, 4000, 30
 LEADERS = 2  # the best answers, whose neighbours and links are scored too
-NL = 6
-STEPS = (-1, 1)
-TIED = 0.8
-MOST_TIED = 25
 HOPS = 3
 NAMES_PER_HOP = 3
 FACTS_PER_NAME = 6  # the subject of more facts than this is a hub, which would link everything
@@ -34,13 +31,14 @@ class Search:
         """Without `shortcuts` every fact is scored, which shows the benchmark what they cost."""
         found = self._found
         if shortcuts:
-            self._score_likeliest(max(count, SPARE) + SPARE)
+            size = self.ranker.query.frequencies.get("", 0)
+            self._score_likeliest(count + min(SPARE + size // FACTS_PER_SPARE, MOST_SPARE))
         else:
             self._score(index.all_ids(self._db))
         if not found:
             return []
-        leaders = best_first(found.values(), NL)
-        self._score([leader.entry.fact_id + step for leader in leaders for step in STEPS])
+        leaders = best_first(found.values(), LEADERS)
+        self._score([leader.entry.fact_id + step for leader in leaders for step in (-1, 1)])
         ranking.credit_company(found)
         self._put_newer_first(best_first(found.values(), count + 5))
         for leader in best_first(found.values(), LEADERS):
@@ -60,9 +58,6 @@ class Search:
         bounded = self._filters[1:] == (None, None, None)
         rough = rough_scores(self._db, self.ranker.query, period.marks() if period else (), bounded)
         likeliest = sorted(sorted(rough, reverse=True), key=rough.__getitem__, reverse=True)
-        if len(likeliest) > pool:  # words alone cannot tell near ties apart
-            close = TIED * rough[likeliest[4]]
-            pool += sum(rough[fact_id] >= close for fact_id in likeliest[pool : pool + MOST_TIED])
         start, step = 0, pool
         while start < len(likeliest) and len(self._found) < pool * 0.8:
             self._score(likeliest[start : start + step])
