@@ -42,7 +42,7 @@ def dot_lines(db: Db, hits: Sequence[Hit]) -> Iterator[str]:
             edges.setdefault(tuple(sorted((linked[0], other))), []).append(hit)
     ends = [entity_id for edge in edges for entity_id in edge]
     yield "graph holostore {"
-    yield "  layout=neato; overlap=false; splines=true; pack=20;"
+    yield '  layout=neato; overlap=false; sep="+14"; splines=true; pack=20;'
     yield (
         '  node [shape=box, style="rounded,filled", fillcolor="#eef3f8", color="#8aa0b6", '
         'fontname="Helvetica", fontsize=11, height=0.3];'

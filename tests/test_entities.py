@@ -31,6 +31,7 @@ def names(sql):
     [
         ("Dr. Ingrid Halvorsen prescribed amlodipine", {"Ingrid Halvorsen", "amlodipine"}),
         ("Moved Lidarr to media-02 at 10.1.2.3", {"Lidarr", "media-02", "10.1.2.3"}),
+        ("The NAS, hostname heron, is in the loft", {"NAS", "heron"}),
         ("heron runs borgmatic every Friday", {"heron", "borgmatic"}),
         ("Alerts are muted in June, and the user doesn't mind", set()),
         ("It's Osric's turn, isn't it", {"Osric"}),

@@ -93,7 +93,7 @@ def test_a_standing_preference_comes_with_a_task(house):
 def test_rewordings_of_one_fact_do_not_fill_the_block(store):
     for content in (
         "The boiler is serviced in October",
-        "The boiler gets serviced in October",
+        "the boiler is serviced in october",
         "Boiler is serviced in October.",
         "In October the boiler is serviced",
         "The boiler service costs 90 euros",

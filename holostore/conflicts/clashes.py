@@ -259,6 +259,7 @@ def _rival(pair: _Pair) -> Clash | None:
         return None
     features: Features = {
         "older not single": not old.is_single,
+        "abbreviation": all(map(_is_abbreviation, old.words)) != all(map(_is_abbreviation, new.words)),
         "same link": old.link == new.link,
         "alike": max(0.0, lexicon.similarity(lexicon.embed(gone), lexicon.embed(come))),
         "other kinds": _has_other_kinds(a, b),
@@ -283,6 +284,11 @@ def _may_compete(a: Statement, b: Statement, old: Slot, new: Slot) -> bool:
     if old.is_single:
         return new.is_single or new.is_subject or is_same_place or len(a.terms & b.terms - a.subject) > 0
     return len(a.terms | b.terms) <= MAX_LOOSE and (is_same_place or new.is_single)
+
+
+def _is_abbreviation(word: Token) -> bool:
+    """Such as RAM or VAT, which says what kind of thing is meant and not which."""
+    return word.text.isalpha() and word.text.isupper() and word.zipf > 3.5
 
 
 def _is_numbered(filled: Slot) -> bool:

@@ -72,7 +72,7 @@ _INFLECTING = {
         goal note todo task idea tip reminder lesson fact rule project""",
     GENERIC: """address ip number amount price cost fee bill charge pay rate dose dosage time day date
         version port size listen provider supplier location fare due deadline subscription account
-        membership contract temperature length duration long get gets""",
+        membership contract temperature length duration long""",
 }
 _INVARIANT = {
     COPULA: """am is are was were 'm 're isn't aren't wasn't weren't : = ist sind heißt es esta llama est

@@ -12,7 +12,7 @@ from .concepts import rarity
 from .question import Question
 from .ranking import Ranker, Scored
 
-LEAST_ODDS = -0.5  # below even, since a marked, dated line costs less than a forgotten allergy
+LEAST_ODDS = -0.6  # below even, since a marked, dated line costs less than a forgotten allergy
 LEAST_SHARE = 0.5  # of the best score, for the facts after the first
 LEAST_OWN_SHARE = 0.25
 LEAST_RELEVANCE = 0.1
@@ -50,7 +50,7 @@ class Evidence(NamedTuple):
 WEIGHTS = Evidence(
     always=-3.5,
     words=2.8,
-    related=5.6,
+    related=5.7,
     meaning=3.6,
     two_words=2.8,
     name=2.4,
@@ -58,10 +58,10 @@ WEIGHTS = Evidence(
     pointed_at=0.3,
     lacks_mine=-0.6,
     any_such=-2.2,
-    in_period=2.0,
-    personal=2.4,
+    in_period=2.1,
+    personal=2.3,
     task=0.7,
-    rule=0.9,
+    rule=1.0,
     general=-3.2,
     remark=-2.1,
     background=2.4,

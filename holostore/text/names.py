@@ -115,7 +115,11 @@ def _capitalised(text: list[Word], at: int, english: bool) -> tuple[int, list[Me
         # "the NAS" is one thing; "32 GB of RAM" and "the USB stick" name nothing.
         is_head = not text[end].term or _is_verb(text[end])
         return end, [_mention(name, True)] if is_head and (opens or _is_definite(text, at)) else []
-    short = [_mention(name[:1], False)] if len(name) > 1 and is_distinctive(word) else []
+    short = (
+        [_mention(name[:1], False)]
+        if len(name) > 1 and is_distinctive(word) and not word.text.isupper()
+        else []
+    )
     return end, [_mention(name, True), *short]
 
 
@@ -140,7 +144,7 @@ def _end_of_name(text: list[Word], at: int) -> int:
 def _lower_case(text: list[Word], at: int, english: bool) -> tuple[int, list[Mention]]:
     """A name that only its rarity or its place in the sentence shows."""
     word, before = text[at], text[at - 1]
-    if not word.text[0].isalpha():
+    if not word.text[0].isalpha() or word.plain in _NAMING:
         return at + 1, []
     if not english:
         return at + 1, [_mention([word], False)]
