@@ -23,7 +23,7 @@ CHANGED_VALUES = """
     The till is at 172.16.0.4 | Moved the till to 172.16.0.9 | address: 172.16.0.4 then 172.16.0.9
     The wiki runs on port 8100 | wiki port: 8200 | port: 8100 then 8200
     The allotment rent is £45 a year | Allotment rent went up to £52 | pounds: £45 then £52
-    Leo takes sertraline 50 mg daily | Leo's sertraline dose is now 0.1 g | weight: 50 mg then 0.1 g
+    Leo takes sertraline 50 mg daily | Leo's sertraline dose is now 0.1 g | amount: 50 mg then 0.1 g
     Standup is at 9:30 | Standup moved from 9:30 to 10:00 | time: 9:30 then 10:00
     Choir is on Wednesdays | Choir has moved to Mondays | day: Wednesdays then Mondays
     The thesis is due on 12 May | The thesis deadline was extended to 30 June | date: 12 May then 30 June
@@ -41,6 +41,9 @@ CHANGED_NAMES = """
     We use Poetry for packaging | We use Hatch for packaging | changed: Poetry then Hatch
     The spare key is under the pot | The spare key is in the shed | changed: pot then shed
     mail server: postfix | mail server: exim | changed: postfix then exim
+    My cousin Greta lives in Graz | Greta moved to Vienna | changed: Graz then Vienna
+    My optician is Ms Abara at Clearview Eyes | My new optician is Mr Tull | changed: Abara then Tull
+    Imre works at Halden Labs | Imre moved to Norvik | changed: Halden Labs then Norvik
     Hana is a librarian | Hana works as a plumber | occupation: librarian then plumber
 """
 CORRECTIONS = """
@@ -54,6 +57,8 @@ REVERSALS = """
     User doesn't eat meat | User eats meat | negated: "doesn't"
     I play squash on Fridays | I stopped playing squash | negated: "stopped"
     User pays $9 a month for Audible | Cancelled the Audible subscription | negated: "cancelled"
+    I own a Nikon D750 | I sold the Nikon and ordered a Fuji X100 | negated: "sold"
+    Bo takes 5 mg of warfarin | Bo stopped taking warfarin | negated: "stopped"
     I love horror films | I can't stand horror films | negated: "can't stand"
     We use Jira for tickets | We replaced Jira with Linear | replaced: Jira by Linear
     The team uses npm | The team uses pnpm instead of npm | replaced: npm by pnpm
@@ -96,6 +101,29 @@ COMPATIBLE = """
     The train to Ghent is slow | The train from Ghent is slow
     User met Robert | User met Roberts
     Ines: Thanks, Olu! | Ines: Good morning, Pat!
+    Bo takes 40 mg of propranolol | Bo used to take 20 mg of propranolol
+    The fee is 60 euros | The fee used to be 45 euros
+    The printer is at 172.16.0.30 | The previous printer address was 172.16.0.3
+    The wiki runs on port 8100 | The wiki originally ran on port 8000
+    Ulla takes 5 mg of bisoprolol | Ulla stopped taking zinc
+    Ulla plays chess on Mondays | Ulla quit playing bridge
+    Bo takes naproxen 250 mg | Bo doesn't take naproxen with alcohol
+    I use Chrome | I don't use Chrome for email
+    Imre works for Bosch as a welder | Imre moved to Munich
+    Immich runs on finch | Immich's thumbnails moved to wren
+    The van is a Ford | Van servicing moved to Halden
+    The radio is in the kitchen | The radio manual is now in the attic
+    Femi owns the export pipeline | Lotte now owns the payroll pipeline
+    Femi leads the design team | Lotte now leads the support team
+    Sandbox snapshots are kept for 5 days | Snapshots in the lab are kept for 10 days
+    Audit records are retained for 20 days | record retention in sales is 30 days
+    The generator runs for about 50 minutes | A storm on 2 May took the office offline for 35 minutes
+    Dr Lund moved me from aspirin to warfarin | Dr Lund has retired
+    Mr Oda raised the rent to £900 | Mr Oda has resigned
+    Bo takes lisinopril | Bo now takes simvastatin
+    Femi manages the Leeds shop | Femi now manages the York shop
+    My dog is Rufus | My new dog is Bramble
+    My bike is a Brompton | My racing bike is a Bianchi
     Ich mag Pizza | Ich mag Sushi
     房租是3000元。 | 押金是6000元。
 """
@@ -109,6 +137,8 @@ RESTATED = """
     The router's IP address is 172.16.0.1 | The router is at 172.16.0.1
     I live in Leeds | User lives in Leeds
     Ravi is my manager | My manager is Ravi
+    The gutters are cleaned in March | The gutters get cleaned in March
+    The drive takes 135 minutes | The drive takes 2 hours 15 minutes
 """
 # Harder pairs, model-labelled, of which most must be right. The weights are fitted on them too.
 REWORDED = """
@@ -305,6 +335,7 @@ REWORDED = """
     Budget for the trip is £900 with flights | Raised the trip limit from £900 to £1,200
 """
 NEAR_MISSES = """
+    The resolver runs on 172.16.0.2 | The fallback resolver runs on 172.16.0.3
     User is allergic to Penicillin | User is allergic to Ibuprofen
     The kitchen radiator is set to 19 C | The bedroom radiator is set to 17 C
     Paid the plumber £80 | Paid the plumber £120

@@ -1,7 +1,7 @@
 """How far two statements are about the same thing, once the words that clash are set aside."""
 
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 
 from .. import lexicon
 from . import grammar as g
@@ -18,11 +18,12 @@ Features = dict[str, float]
 
 def alignment(a: Statement, b: Statement, a_fact: Terms, b_fact: Terms, aside: Terms) -> Features:
     """Measure the shared and unshared words. A word counts as shared anywhere in the other fact."""
+    aside |= _introduction(a, b) | _introduction(b, a)
     ours, theirs = ([t for t in s.topic if t.term not in aside] for s in (a, b))
     a_own, b_own = lacking(ours, b_fact), lacking(theirs, a_fact)
     shared = {t.term: t for t in ours + theirs if t.term in a_fact and t.term in b_fact}
     common = sum(map(_weight, shared.values()))
-    a_near, b_near = _nearness(a_own, b_own), _nearness(b_own, a_own)
+    a_near, b_near = _nearness(a_own, b_own)
     a_left, b_left = (sum(_weight(t) * (1 - n) for t, n in near.items()) for near in (a_near, b_near))
     a_far, b_far = _distinct(a_near, 0.6), _distinct(b_near, 0.6)
     a_traits, b_traits = traits_of(a_own), traits_of(b_own)
@@ -36,6 +37,7 @@ def alignment(a: Statement, b: Statement, a_fact: Terms, b_fact: Terms, aside: T
         "one name": bool((a_traits | b_traits) & g.NAME),
         "two names": bool(a_traits & b_traits & g.NAME),
         "one modifier": _narrows(a, a_far, b_fact) or _narrows(b, b_far, a_fact),
+        "two modifiers": bool(a_own and b_own and _narrowed(a, a_near) & _narrowed(b, b_near)),
         "parallel": bool(a_far and b_far and _positions(a, a_far) & _positions(b, b_far)),
         "one frame": a.verb.plain == b.verb.plain and all(_distinct(near, 0.8) for near in (a_near, b_near)),
         "two verbs": a.verb in a_far and b.verb in b_far,
@@ -75,9 +77,14 @@ def _meaning(term: str) -> tuple[dict[str, float], bytes]:
     return dict(lexicon.related(term)), lexicon.embed([term])
 
 
-def _nearness(ours: list[Token], theirs: list[Token]) -> dict[Token, float]:
-    rivals = theirs[:MAX_ALIGNED] if len(ours) <= MAX_ALIGNED else []
-    return {t: max([_closeness(t, other) for other in rivals], default=0.0) for t in ours}
+def _nearness(ours: list[Token], theirs: list[Token]) -> tuple[dict[Token, float], dict[Token, float]]:
+    """For the words of each side, how well the best of the other's first few stands for them."""
+    a_near, b_near = dict.fromkeys(ours, 0.0), dict.fromkeys(theirs, 0.0)
+    a_short, b_short = len(ours) <= MAX_ALIGNED, len(theirs) <= MAX_ALIGNED
+    for a, b in product(ours[:MAX_ALIGNED], theirs[:MAX_ALIGNED]) if a_short or b_short else ():
+        near = _closeness(a, b)
+        a_near[a], b_near[b] = max(a_near[a], near * a_short), max(b_near[b], near * b_short)
+    return a_near, b_near
 
 
 def _distinct(nearness: dict[Token, float], limit: float) -> list[Token]:
@@ -100,6 +107,26 @@ def _narrows(s: Statement, own: list[Token], known: Terms) -> bool:
     """Whether one of these words comes right before a shared one, as in "return flight"."""
     marks = terms(own)
     return any(x.term in marks and y.term in known for part in (s.head, s.tail) for x, y in pairwise(part))
+
+
+def _narrowed(s: Statement, nearness: dict[Token, float]) -> set[str]:
+    """The nouns that these words narrow, as in "dev logs" and "logs in prod"."""
+    own = {t.term for t, near in nearness.items() if near < 0.9}
+    nouns = {y.term for part in (s.head, s.tail) for x, y in pairwise(part) if x.term in own and y.term}
+    at = next((n for n, t in enumerate(s.head) if t.traits & g.PREPOSITION and t.plain != "of"), 0)
+    return nouns | terms(s.head[:at]) if at and own & terms(s.head[at:]) else nouns
+
+
+def _introduction(s: Statement, other: Statement) -> Terms:
+    """The role in "my brother Nils", where the other's subject is only "Nils"."""
+    for at, role in enumerate(s.head if other.subject and other.subject < s.subject else (), 1):
+        if (
+            role.traits & g.ROLE
+            and other.subject <= terms(s.head[at:], g.NAME)
+            and s.head[at].traits & g.NAME
+        ):
+            return terms(s.head[:at])
+    return frozenset()
 
 
 def _positions(s: Statement, own: list[Token]) -> set[tuple[str, bool]]:

@@ -10,12 +10,17 @@ from .alignment import Features, alignment, lacking, opposed
 from .claims import Claim
 from .grammar import Token
 from .slots import Slot, is_named_subject, occupation, slot
-from .statements import Statement, Terms, terms
+from .statements import Statement, Terms, terms, traits_of
 from .values import DATE_KINDS, OCCASION_KINDS, Value, unmatched
 
 MAX_LOOSE = 8  # words; in long sentences, a few that are shared show little
 
 _OPPOSITE_PARTICLES = ({"on", "off"}, {"up", "down"}, {"with", "without"}, {"before", "after"})
+_LABELS = dict.fromkeys(DATE_KINDS, "date") | {"weight": "amount"}
+_OBJECT = g.DETERMINER | g.USER | g.NAME
+_SAME_THING = (
+    g.GENERIC | g.ATTRIBUTE | g.PLACING | g.NAME | g.ROLE
+)  # may join a subject and leave it the same
 _NOTHING: Terms = frozenset()
 
 
@@ -50,6 +55,8 @@ class _Pair(NamedTuple):
 
 def clashes(older: Claim, newer: Claim) -> Iterator[Clash]:
     for b in newer.statements:
+        if b.traits & g.PAST and traits_of(b.head) & g.CONTRAST:
+            continue  # "the old address was ..." says nothing of now
         for a in older.statements:
             either = a.traits | b.traits
             if either & g.HEDGE or _are_apart(a, b, older, newer):
@@ -70,6 +77,11 @@ def _are_apart(a: Statement, b: Statement, older: Claim, newer: Claim) -> bool:
     shared = len(a.terms & newer.terms) or len(b.terms & older.terms)
     if not shared:
         return bool(a.subject or b.subject)
+    if a.subject and a.subject < b.subject and not (a.traits | b.traits) & g.DENIAL:
+        added = [t for t in lacking(b.head, older.terms) if not t.traits & _SAME_THING]
+        is_part = terms(added) & terms(b.head[-2:] if b.head[-1].traits & g.CHANGE else b.head[-1:])
+        if (is_part and not b.values) or (added and a.verb.plain == b.verb.plain and not b.traits & g.CHANGE):
+            return True  # "the car's insurance" and "the second car" are not "the car"
     ours, theirs = len(a.terms) - shared, len(b.terms) - shared
     return min(ours, theirs) > shared + 2 and not b.rejected
 
@@ -110,7 +122,7 @@ def _value(pair: _Pair) -> Clash | None:
     amounts = [sort for sort in gone if sort not in OCCASION_KINDS]
     sort = (amounts or [*gone])[-1]
     old, new = gone[sort], come[sort]
-    reason = f"{'date' if sort in DATE_KINDS else old.kind}: {old.shown} then {new.shown}"
+    reason = f"{_LABELS.get(old.kind, old.kind)}: {old.shown} then {new.shown}"
     is_corrected = bool(b.old_values) and not unmatched(b.old_values, a.values)
     if is_corrected and a.topic and min(a.topic, key=lambda t: t.zipf).term in newer.terms:
         return Clash(reason, {})
@@ -174,8 +186,10 @@ def _denial(pair: _Pair) -> Clash | None:
         return None  # both reject it
     if len(denied.terms | stated.terms) > MAX_LOOSE and common != denied.terms:
         return None
-    if not denied.traits & g.ENDING and unmatched(denied.values, stated.values):
-        return None  # narrower, as in "not after 3pm"
+    if _denies_another(denied, stated):
+        return None
+    if common <= stated.subject and stated.verb.traits & g.PAST and traits_of(stated.tail[:1]) & _OBJECT:
+        return None  # what somebody did stays done
     if is_named_subject(stated) and stated.subject.isdisjoint(denied.terms) and not denied.subject:
         return None  # the user denies what holds of somebody else
     at, cue = next(((n, t.text) for n, t in enumerate(denied.words) if t.traits & g.DENIAL), (0, "not"))
@@ -191,6 +205,21 @@ def _denial(pair: _Pair) -> Clash | None:
         "narrower": bool(unmatched(denied.values, stated.values)),
     }
     return pair.weighed("denial", f'negated: "{cue.lower()}"', _NOTHING, features)
+
+
+def _denies_another(denied: Statement, stated: Statement) -> bool:
+    """Whether what is denied or ended is another value, another object, or only one case."""
+    tail, other = denied.tail, {v.sort for v in unmatched(denied.values, stated.values)}
+    at = next((n for n, t in enumerate(tail) if t.traits & g.PREPOSITION and t.plain != "of"), len(tail))
+    if not denied.traits & g.ENDING:  # "not after 3pm", "not with milk"
+        case = terms(tail[at:])
+        return bool(other or (case and case.isdisjoint(stated.terms) and terms(tail[:at]) & stated.terms))
+    if any(v.sort in other and v.sort not in DATE_KINDS for v in stated.values):
+        return True  # "used to take 10 mg"
+    if not (tail and tail[0].plain.endswith("ing") and tail[0].term == stated.verb.term):
+        return False
+    ended = terms(tail[1:at]) or terms(tail[1:], g.NAME)  # "stopped taking iron"
+    return bool(ended and ended.isdisjoint(stated.terms) and lacking(stated.tail, denied.terms))
 
 
 def _opposite(pair: _Pair) -> Clash | None:
@@ -265,7 +294,10 @@ def _rival(pair: _Pair) -> Clash | None:
         "other kinds": _has_other_kinds(a, b),
         "names other value": bool(b.rejected) and terms(b.rejected).isdisjoint(a.terms),
     }
-    return pair.weighed("rival", reason, aside, features)
+    clash = pair.weighed("rival", reason, aside, features)
+    return (
+        None if old.is_subject and new.is_subject and clash.features["two modifiers"] else clash
+    )  # two posts
 
 
 def _may_compete(a: Statement, b: Statement, old: Slot, new: Slot) -> bool:
@@ -274,7 +306,13 @@ def _may_compete(a: Statement, b: Statement, old: Slot, new: Slot) -> bool:
         return False  # two things, each with its own value
     if old.is_subject != new.is_subject and (old.link or new.link) not in ("", "by"):
         return False  # who does a thing is no rival to where or how it is done
+    was, now = traits_of(old.words), traits_of(new.words)
+    if a.verb.traits & ~b.verb.traits & g.AFFILIATION and old.link != "in" and now & ~was & g.PLACE:
+        return False  # a town is no rival of an employer
     is_same_place = old.link == new.link and a.verb.term == b.verb.term
+    is_task = a.verb.traits & g.HOLDING or (a.verb.traits & g.PLACING and not (old.is_named or new.is_named))
+    if is_same_place and not (old.link or old.is_subject) and (is_task or was & now & g.MEDICINE):
+        return False  # one more duty or medicine
     if not b.traits & g.CHANGE:
         if old.link == new.link == "on" and _is_numbered(old) != _is_numbered(new):
             return False  # a program runs on a numbered host and on a system at once

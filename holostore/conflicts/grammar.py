@@ -13,6 +13,8 @@ from ..text.words import Word, fold
 (
     CONTENT,  # says what the sentence is about
     NAME,  # a particular person, place, product or host
+    PLACE,
+    MEDICINE,
     PERSON,
     OCCUPATION,
     VERB,  # may be a sentence's verb
@@ -46,9 +48,10 @@ from ..text.words import Word, fold
     COLOUR,
     VALUE,
     JOINT,  # may join two clauses, or start a phrase of PHRASES
-) = (1 << bit for bit in range(35))
+) = (1 << bit for bit in range(37))
 FINITE = AUXILIARY | COPULA
 DENIAL = NEGATOR | ENDING
+ROLE = PERSON | MANY | OCCUPATION
 
 _INFLECTING = {
     CHANGE: """move switch change upgrade downgrade increase decrease raise reduce lower replace migrate
@@ -94,14 +97,15 @@ _INVARIANT = {
     HEDGE: "might maybe perhaps could sometimes occasionally hopes considering if wouldn't you your",
     CONTRAST: """first second third secondary primary main spare other old previous next last minimum
         maximum min max upper front back rear upstairs downstairs guest staging production test internal
-        external public private target summer winter spring autumn weekend weekends personal""",
+        external public private target summer winter spring autumn weekend weekends personal
+        previously originally initially""",
     PERSON: """mum mom mother dad father wife husband partner brother sister son daughter grandma grandpa
         grandmother grandfather parents boss""",
     ATTRIBUTE: """favourite favorite preferred default colour color name nickname surname type language
         theme status size title profession occupation religion nationality brand model""",
     ONCE | PAST: "born died founded created developed invented married built established",
     COLOUR: "red orange yellow green blue purple pink brown black white grey gray silver",
-    JOINT: "and ,",
+    JOINT: "and , get gets",
 }
 _FILLERS = frozenset(
     """completely entirely longer usually typically approximately roughly called named new currently
@@ -164,7 +168,7 @@ def token(word: Word) -> Token:
     usual = opening(word)
     if not text.istitle() or usual.traits & USER or plain in _FILLERS:
         return usual
-    kept = usual.traits & (PERSON | OCCUPATION | VALUE | DEFINITE | DETERMINER)
+    kept = usual.traits & (PLACE | MEDICINE | PERSON | OCCUPATION | VALUE | DEFINITE | DETERMINER)
     return Token(text, plain, term, zipf, kept | (CONTENT | NAME if term else 0))
 
 
@@ -194,6 +198,7 @@ def opening(word: Word) -> Token:
         return Token(text, plain, term, zipf, VALUE)
     if term and not traits & (_GRAMMAR | NEGATOR) and plain not in _FILLERS:
         traits |= CONTENT | (OCCUPATION if flags & lexicon.OCCUPATION else 0)
+        traits |= (PLACE if flags & lexicon.PLACE else 0) | (MEDICINE if flags & lexicon.MEDICINE else 0)
         is_identifier = (text[1:] != text[1:].lower() and not traits & GENERIC) or not (
             flags or plain.isalpha()
         )

@@ -85,6 +85,8 @@ def _read_in_pairs(tokens: list[Token], found: list[Word]) -> bool:
             tokens[at], has_gaps = NO_WORD, True
         elif word.plain in ".!?":
             tokens[at + 1] = g.opening(found[at + 1])
+        elif word.plain in ("get", "gets") and following.traits & g.PAST:  # a passive, as with "is"
+            tokens[at] = word._replace(term="", traits=g.FINITE)
         elif (pair := (word.plain, following.plain)) in g.PHRASES and not (
             word.plain == "used" and before.traits & g.FINITE
         ):
@@ -124,6 +126,7 @@ def _joins_clauses(tokens: list[Token], at: int) -> bool:
         return bool(
             first.traits & (g.ENDING | g.CHANGE | g.PLACING)
             or (first.traits & g.SURE_VERB and first.plain[-1] == "s")
+            or (first.traits & g.PAST and tokens[at + 2].traits & g.DETERMINER)
         )
     return bool(first.traits & (g.CHANGE | g.ENDING) and tokens[at + 2].traits & g.VERB)
 
@@ -138,6 +141,8 @@ def _statement(clause: list[Token], values: Values, previous_head: list[Token]) 
     if rejected and not traits & g.LIKING:
         traits = traits & ~(g.NEGATOR if rejected[0].plain == "not" else 0) | g.CHANGE
     in_head = traits_of(head)
+    if verb.traits & g.COPULA and not in_head & g.MANY and "new" in [t.text for t in head[1:]]:
+        traits |= g.CHANGE if in_head & g.DEFINITE and not is_past else 0  # "my new dentist is ..."
     if not in_head & g.CONTENT and verb.traits & g.CHANGE:  # "Moved the NAS to ..."
         end = next((at for at, t in enumerate(tail) if t.plain in ("to", "for", "with")), 0)
         head, tail = tail[:end], tail[end:]

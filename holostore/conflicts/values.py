@@ -229,6 +229,9 @@ def _quantity(plain: list[str], at: int) -> Reading | None:
         amount *= -1 if is_negative else 1
         celsius = (kind, (amount - 32) / 1.8, 1 / 1.8) if suffix[0] == "f" else (kind, amount, 1)
         return at - is_negative, last, [celsius]
+    part_kind, part = _UNITS.get(plain[last + 2], ("", size))
+    if part_kind == kind and part < size and plain[last + 1].isdecimal():  # "1 hour 30 minutes"
+        amount, size, last = amount * size / part + float(plain[last + 1]), part, last + 2
     if before == "every":
         return at - 1, last, [("period", amount * size / 3600, size)]
     return at, last + 2 * (plain[last + 1 : last + 3] == ["/", "s"]), [(kind, round(amount * size, 9), size)]
