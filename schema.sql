@@ -68,7 +68,7 @@ CREATE INDEX IF NOT EXISTS hs_history_by_fact ON hs_history (fact_id);
 
 CREATE TABLE IF NOT EXISTS hs_ratings (
     fact_id  INTEGER NOT NULL,
-    rating   TEXT NOT NULL,                   -- helpful or unhelpful
+    rating   TEXT NOT NULL,                   -- helpful, unhelpful, or repeated: stated again after a conflict
     rated_at TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
 CREATE INDEX IF NOT EXISTS hs_ratings_by_fact ON hs_ratings (fact_id);

@@ -50,6 +50,6 @@ def __getattr__(name: str) -> Any:
 
 def register(ctx: Any) -> None:
     """Hermes' entry point."""
-    from .hosts.hermes import HolostoreProvider
+    from .hosts.hermes.provider import HolostoreProvider
 
     ctx.register_memory_provider(HolostoreProvider())

@@ -45,8 +45,11 @@ def _added(added: Added) -> Reply:
             for older, newer, reason in added.conflicts
         ]
         reply["message"] = (
-            "Ask the user which holds. Then retire the outdated fact, or dismiss the pair with contradict."
+            "Ask the user which holds. Then add that one again with replaces set to the other's id, "
+            "or, if both hold, dismiss the pair with contradict."
         )
+    if added.distrusted:
+        reply["message"] = "Its trust is too low for recall. If it is right, update it with trust_delta."
     if added.similar:
         reply["similar"] = [fact._asdict() for fact in added.similar]
     return reply
@@ -82,6 +85,8 @@ def _search(store: Store, **arguments: Any) -> Reply:
     hits = store.search(**arguments)
     # holographic's fts_rank is the score against the best one.
     rows = [_hit(hit) | {"fts_rank": round(hit.score / (hits[0].score or 1), 4)} for hit in hits]
+    if not rows and arguments.get("category"):
+        return {"results": [], "count": 0, "message": "Nothing in that category. Try again without one."}
     return {"results": rows, "count": len(rows)}
 
 
@@ -134,13 +139,13 @@ def _retire(store: Store, fact_id: int) -> Reply:
 def _remove(store: Store, fact_id: int) -> Reply:
     def erase() -> Reply:
         _, backups, scrubbed = store.remove(fact_id)
-        notes = ["These backups still hold it. Delete them to be rid of it."] * bool(backups)
-        notes += ["The file could not be rewritten yet; traces may stay until `holostore doctor --fix`."] * (
-            not scrubbed
+        reply: Reply = {"backups": list(backups)} if backups else {}
+        notes = (
+            [] if scrubbed else ["The file is not rewritten yet; traces stay until `holostore doctor --fix`."]
         )
-        return ({"message": " ".join(notes[::-1])} if notes else {}) | (
-            {"backups": list(backups)} if backups else {}
-        )
+        if backups:
+            notes.append("These backups still hold it. Delete them to be rid of it.")
+        return {"message": " ".join(notes)} | reply if notes else reply
 
     return _answered("removed", erase)
 

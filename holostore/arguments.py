@@ -13,6 +13,7 @@ _MAX_INTEGER = 2**61  # an offset plus a limit still fits SQLite
 _MAX_LABEL = 500
 _MAX_ITEMS = 200
 _BLANK: tuple[object, ...] = ("", "null", "None", [])
+_MEANT: dict[str, tuple[object, ...]] = {"tags": ("", []), "query": ("null", "None")}
 
 
 class Unreadable(Exception):  # noqa: N818 - its text says what to send
@@ -184,5 +185,5 @@ def read_arguments(given: Mapping[str, object]) -> dict[str, Any]:
     return {
         name: read_value(name, value, ARGUMENTS[name].read) if name in ARGUMENTS else value
         for name, value in given.items()
-        if value is not None and (value not in _BLANK or (name == "tags" and value in ("", [])))
+        if value is not None and (value not in _BLANK or value in _MEANT.get(name, ()))
     }

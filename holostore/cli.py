@@ -12,7 +12,7 @@ from .actions import ACTIONS, perform
 from .arguments import ARGUMENTS
 from .errors import HolostoreError
 from .hosts import terminal
-from .hosts.commands import COMMANDS, Output, open_store
+from .hosts.commands import COMMANDS, Output, open_store, typed_or_piped
 from .hosts.tools import as_json
 from .resources import version
 from .text.display import one_line
@@ -54,7 +54,7 @@ def register_cli(parser: argparse.ArgumentParser, names: Iterable[str] | None = 
 
 def holostore_command(args: argparse.Namespace) -> NoReturn:
     """Hermes calls this for `hermes holostore`, and ignores what it returns."""
-    from .hosts.hermes import refresh_profile
+    from .hosts.hermes.host import refresh_profile
 
     args.home = str(refresh_profile(args.home))
     _run(args)
@@ -104,6 +104,7 @@ def _act(name: str, args: argparse.Namespace) -> Output:
     given = {argument: getattr(args, argument, None) for argument in ACTIONS[name].arguments}
     if name == "update" and args.text:
         given["content"] = args.text
+    given |= {key: typed_or_piped(text) for key in ("content", "query") if (text := given.get(key))}
     with open_store(args, create=name == "add") as store:
         reply = perform(store, name, given)
     declined = next(iter(reply.values())) is False

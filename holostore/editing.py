@@ -8,6 +8,7 @@ from .models import Added, Filters, Rated
 from .storage import changes, entities, erasure, facts, history, inbox, index, mirror, pairs
 from .storage.sql import Db
 from .text.guards import label_refusal, refusal
+from .text.rewording import says_something_new
 from .text.words import name_key
 
 HELPFUL_STEP = 0.05
@@ -43,14 +44,17 @@ class Editor:
         if old and old.fact_id != fact_id:
             self.retire(old.fact_id)
             history.hand_over(db, old.fact_id, fact_id)
-        else:
-            self._index_changes(db)
+            changes.queue(db, fact_id)
+        self._index_changes(db)
+        if existing is not None:
+            self._make_newest(fact_id)
         found = pairs.involving(db, fact_id, self._min_trust)
         conflicts = [pair for pair in found if pair[2]][:_REPORTED]
         same = [older + newer - fact_id for older, newer, difference in found if not difference][:_REPORTED]
         similar = tuple(facts.by_id(db, same).values())
         status = "added" if existing is None else "duplicate"
-        return Added(fact_id, status, tuple(pairs.with_facts(db, conflicts)), similar)
+        distrusted = facts.require(db, fact_id).trust_score < self._min_trust
+        return Added(fact_id, status, tuple(pairs.with_facts(db, conflicts)), similar, distrusted)
 
     def update(
         self,
@@ -69,6 +73,8 @@ class Editor:
         trust = None if trust_delta is None else adjusted_trust(fact.trust_score, trust_delta)
         facts.change(self.db, fact_id, content=content, category=category, tags=tags, trust_score=trust)
         self._index_changes(self.db)
+        if content is not None and says_something_new(fact.content, content):
+            self._make_newest(fact_id)
 
     def rate(self, fact_id: int, rating: str) -> Rated:
         fact = facts.require(self.db, fact_id)
@@ -92,9 +98,13 @@ class Editor:
             raise InputError(
                 f"Fact {fact_id} has no version {version_id}. Its history lists each version_id."
             )
-        self._require_unique(version.content, past.fact_id)
-        if past.fact:
-            facts.change(self.db, past.fact_id, content=version.content)
+        self._require_unique(version.content, fact_id if version.former_id == fact_id else past.fact_id)
+        if fact_id != past.fact_id and version.former_id == fact_id:  # replaced by mistake, so keep both
+            history.take_back(self.db, fact_id)
+            history.revive(self.db, version._replace(fact_id=fact_id))
+            changes.queue(self.db, past.fact_id)
+        elif past.fact:
+            history.put_back(self.db, version, self._min_trust)
             mirror.release(self.db, past.fact_id)
         else:
             history.revive(self.db, version)
@@ -113,7 +123,11 @@ class Editor:
         texts = [*(version.content for version in versions), *erasure.fork_wordings(db, fact_id)]
         if not texts:
             raise FactNotFoundError(fact_id)
+        heirs = {version.fact_id for version in versions} - {fact_id}
         erasure.purge(db, list({fact_id, *(version.former_id for version in versions)}), texts)
+        for heir in heirs:  # it may have inherited an alias
+            changes.queue(db, heir)
+            self._index_changes(db)
         inbox.mark_unwanted(db, texts)
         index.compact(db)
         return texts
@@ -147,6 +161,14 @@ class Editor:
             taken[inbox_id] = content
         inbox.mark_unwanted(self.db, [taken[inbox_id] for inbox_id in reject])
         return [self.add(taken[inbox_id], "", "", "inbox") for inbox_id in dict.fromkeys(accept)]
+
+    def _make_newest(self, fact_id: int) -> None:
+        """What was said last holds, also where it goes back to an earlier value."""
+        later = pairs.with_newer(self.db, [fact_id], self._min_trust)
+        if rivals := index.dates(self.db, [newer for _, newer, difference in later if difference]):
+            history.add_repeat(self.db, fact_id, max(rivals.values()))
+            changes.queue(self.db, fact_id)
+            self._index_changes(self.db)
 
     def _require_unique(self, content: str, fact_id: int) -> None:
         if (holder := facts.id_of(self.db, content)) not in (None, fact_id):

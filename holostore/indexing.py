@@ -7,12 +7,13 @@ from zlib import crc32
 
 from . import lexicon
 from .conflicts import difference, read_claim, restates
-from .models import Entry, Fact
+from .models import Entry, Fact, Version
 from .storage import changes, entities, facts, history, index, pairs
 from .storage.sql import Db
 from .text import names
 from .text.dates import moment_of, month_marks
 from .text.kinds import RULE, kinds_in
+from .text.rewording import says_something_new
 from .text.words import name_key, terms, words
 
 _MAX_TEXT = 50_000  # only adopted facts can be longer, and the rest of one is not searchable
@@ -30,11 +31,14 @@ def index_changes(db: Db, limit: int, *, notes: bool = False) -> None:
     before = index.remove(db, chosen)
     maybe_unused: list[int] = []
     for fact_id in chosen:
-        marks, keys = before.get(fact_id, ("", b""))
+        old_terms, marks, keys = before.get(fact_id, ("", "", b""))
         if fact_id in before or fact_id not in current:
             pairs.remove(db, fact_id, array("i", keys))
+            # Links made by hand stay, unless they were to a word that the fact has lost.
             named = [mark[1:] for mark in marks.split() if mark[0] == "="]
-            maybe_unused += entities.unlink(db, fact_id, named if fact_id in current else None)
+            kept = terms(words(current[fact_id].content[:_MAX_TEXT])) if fact_id in current else []
+            lost = [*named, *set(old_terms.split()).difference(kept)] if fact_id in current else None
+            maybe_unused += entities.unlink(db, fact_id, lost)
     _add(db, sorted(current.values()), notes)
     finished_backlog = chosen is not changed and not index.pending(db, 1)
     entities.drop_unused(db, None if finished_backlog else maybe_unused)
@@ -43,20 +47,19 @@ def index_changes(db: Db, limit: int, *, notes: bool = False) -> None:
 
 
 def _add(db: Db, new: Sequence[Fact], notes: bool) -> None:
-    reworded = {
-        version.fact_id: moment_of(version.ended_at)
-        for version in history.versions(db, [fact.fact_id for fact in new])
-        if version.event == "updated"
-    }
+    pasts: dict[int, list[Version]] = {}
+    for version in history.versions(db, [fact.fact_id for fact in new]):
+        pasts.setdefault(version.fact_id, []).append(version)
+    repeats = history.last_repeated(db, [fact.fact_id for fact in new])
     entries, mentions, aliases = [], {}, []
     for fact in new:
-        text = words(fact.content[:_MAX_TEXT])
-        stated = max(moment_of(fact.created_at) or moment_of(fact.updated_at), reworded.get(fact.fact_id, 0))
+        text, past = words(fact.content[:_MAX_TEXT]), pasts.get(fact.fact_id, [])
+        stated = max(_when_stated(fact, past), moment_of(repeats.get(fact.fact_id, "")))
         marks, keys = month_marks(stated), array("i")
         if not notes:
             mentions[fact.fact_id] = named = names.mentions(text)
             marks += [f"={mention.key}" for mention in named] + [f"^{first.key}" for first in named[:1]]
-            for pair in names.aliases(text):
+            for pair in names.aliases(text) or _inherited_aliases(named, past):
                 aliases += [(name_key(a), b, fact.fact_id) for a, b in (pair, pair[::-1])]
             keys.extend({crc32(key.encode(errors="replace")) >> 1 for key in _claim(fact.content).keys})
         found = terms(text + words(fact.tags[:_MAX_TEXT]))
@@ -68,6 +71,25 @@ def _add(db: Db, new: Sequence[Fact], notes: bool) -> None:
     entities.add_stated_aliases(db, aliases)
     for fact, (entry, keys) in zip(new, entries, strict=True):
         pairs.add(db, fact.fact_id, keys, _compare(db, fact, entry.stated, keys))
+
+
+def _when_stated(fact: Fact, past: Sequence[Version]) -> int:
+    """Mending a typo must not make an outdated fact the newest."""
+    own = [version for version in past if version.former_id == fact.fact_id]
+    following = [*(version.content for version in own), fact.content][1:]
+    changed = [
+        version.ended_at
+        for version, wording in zip(own, following, strict=True)
+        if says_something_new(version.content, wording)
+    ]
+    return max(moment_of(fact.created_at) or moment_of(fact.updated_at), *map(moment_of, changed), 0)
+
+
+def _inherited_aliases(named: Sequence[names.Mention], past: Sequence[Version]) -> list[tuple[str, str]]:
+    """A fact about badger that replaces "The NAS, hostname badger, is at..." is still about the NAS."""
+    replaced = [version.content[:_MAX_TEXT] for version in past if version.event == "replaced"]
+    latest = next(filter(None, (names.aliases(words(text)) for text in reversed(replaced))), [])
+    return [pair for pair in latest if any(mention.key == name_key(pair[1]) for mention in named)]
 
 
 def _link_entities(db: Db, mentions: dict[int, list[names.Mention]]) -> None:

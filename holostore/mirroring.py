@@ -1,15 +1,15 @@
 """Mirror Hermes' built-in MEMORY.md and USER.md into the store."""
 
 import hashlib
+import logging
 from collections.abc import Sequence
 
+from .conflicts import difference, read_claim, restates
 from .editing import Editor
 from .storage import facts, inbox, mirror
 from .storage.sql import Db
 from .text.guards import refusal
-from .text.words import terms, words
-
-_LEAST_OVERLAP = 0.5
+from .text.rewording import says_something_new
 
 
 def is_in_step(db: Db, file: str, entries: Sequence[str]) -> bool:
@@ -36,7 +36,9 @@ def reconcile(editor: Editor, file: str, entries: Sequence[str]) -> None:
         fact_id = facts.id_of(db, entry)
         if fact_id:
             fact_id = fact_id if mirror.owns(db, fact_id) else None
-        elif not (refusal(entry) or "\0" in entry or inbox.is_unwanted(db, entry)):
+        elif reason := refusal(entry):
+            logging.getLogger("holostore").warning("An entry of %s is not mirrored. %s", file, reason)
+        elif not ("\0" in entry or inbox.is_unwanted(db, entry)):
             replaced = _rewording_of(entry, leaving)
             leaving.pop(replaced or 0, None)
             fact_id = editor.add(
@@ -49,13 +51,12 @@ def reconcile(editor: Editor, file: str, entries: Sequence[str]) -> None:
 
 def _rewording_of(entry: str, leaving: dict[int, str]) -> int | None:
     """The leaving fact that this entry takes the place of, if any."""
-    own = set(terms(words(entry)))
-    overlaps = {}
     for fact_id, content in leaving.items():
-        other = set(terms(words(content)))
-        overlaps[fact_id] = len(own & other) / (max(len(own), len(other)) or 1)
-    best = max(overlaps, key=overlaps.__getitem__, default=None)
-    return best if best and overlaps[best] >= _LEAST_OVERLAP else None
+        old, new = read_claim(content), read_claim(entry)
+        is_mended = not old.terms.isdisjoint(new.terms) and not says_something_new(content, entry)
+        if is_mended or difference(old, new) or restates(old, new):
+            return fact_id
+    return None
 
 
 def _digest(entry: str) -> str:

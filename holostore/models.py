@@ -67,6 +67,7 @@ class Added(NamedTuple):
     status: str  # added or duplicate
     conflicts: tuple[Conflict, ...] = ()
     similar: tuple[Fact, ...] = ()
+    distrusted: bool = False  # its trust is below the floor, so it is not recalled
 
 
 class Rated(NamedTuple):

@@ -20,6 +20,7 @@ from .arguments import read_arguments
 from .config import Settings
 from .errors import DamagedError, InputError, StoreError
 from .files import numbered
+from .indexer import Indexer
 from .models import (
     Added,
     Candidate,
@@ -46,7 +47,6 @@ from .storage.connection import PATIENCE, Database, copy_file, translated
 from .storage.sql import Db
 from .text.dates import moment_of
 from .text.words import terms, words
-from .upkeep import Indexer
 
 if TYPE_CHECKING:
     from .editing import Editor
@@ -131,10 +131,9 @@ class Store:
     @property
     def warnings(self) -> builtins.list[str]:
         """Why the last answer may be incomplete."""
-        behind = self._indexer.backlog
-        return self._sources.problems + [
-            f"{behind:,} facts are not indexed yet, so some may be missed."
-        ] * bool(behind)
+        if behind := self._indexer.backlog:
+            return [f"{behind:,} facts are not indexed yet, so some may be missed.", *self._sources.problems]
+        return self._sources.problems
 
     # Changing facts
 

@@ -27,7 +27,7 @@ SESSION = [
     (["history", "2"], "Lidarr stores music on the NAS"),
     (["retire", "1"], "Retired."),
     (["history"], "retired"),
-    (["history", "1", "--restore", "2"], "Rated unhelpful"),
+    (["history", "1", "--restore", "2"], ": unhelpful"),
     (["remove", "1"], "Removed."),
     (["alias", "NAS", "heron"], "NAS is also called heron."),
     (["graph", "heron"], "graph holostore {"),
@@ -61,6 +61,7 @@ def test_every_command_has_help(cli, name):
         (["serach", "x"], 2, "invalid choice"),
         (["add"], 2, "required"),
         (["add", " "], 1, "add needs content"),
+        (["alias", "NAS"], 1, "--clear"),
         (["retire", "9"], 1, "No current fact has id 9"),
         (["helpful", "one"], 1, "fact_id must be a whole number"),
         (["search", "x", "--db", "no/such.db"], 1, "does not exist"),
@@ -127,3 +128,13 @@ def test_a_table_wraps_to_the_terminal(store):
     os.close(screen), os.close(terminal)
     assert len(lines) > 4
     assert max(map(len, lines)) <= 60
+
+
+def test_a_dash_reads_standard_input(cli):
+    cli("add", "-", input="The ladder is behind the shed\n")
+    assert "The ladder is behind the shed" in cli("recall", "-", input="where is the ladder?").stdout
+
+
+def test_an_export_never_overwrites_a_file(cli, tmp_path):
+    (target := tmp_path / "kept.json").write_text("{}")
+    assert (cli("export", "--output", target).returncode, target.read_text()) == (1, "{}")

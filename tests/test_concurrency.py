@@ -1,6 +1,7 @@
 import sqlite3
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -49,6 +50,15 @@ def test_eight_processes_open_one_file_and_lose_no_update(path, home, script, ot
     assert rows(path, f"SELECT trust_score FROM facts WHERE content = '{KILN}'") == [(trust,)]
     assert len([*home.glob("*before*")]) == bool(script)
     assert faults(path) == []
+
+
+HOLD_A_READ = """
+import sqlite3, sys
+db = sqlite3.connect(sys.argv[1], isolation_level=None)
+db.execute("BEGIN")
+print(db.execute("SELECT count(*) FROM facts").fetchall(), flush=True)
+sys.stdin.read()
+"""
 
 
 def test_many_threads_lose_no_update_while_backups_are_made(store, path):
@@ -113,3 +123,18 @@ def test_a_repeated_add_leaves_no_transaction_open(store, path):
     plain.execute("INSERT INTO facts (content) VALUES ('The mower is red')")
     plain.close()
     assert sorted(found(store, "mower")) == ["The mower is electric", "The mower is red"]
+
+
+def test_a_write_that_waits_for_a_shells_read_does_not_stop_recall(store, path):
+    store.add("The ladder is behind the shed")
+    reader = [sys.executable, "-c", HOLD_A_READ, path]
+    with subprocess.Popen(reader, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+        other.stdout.readline()
+        writer = threading.Thread(target=store.add, args=["Tea at four"])
+        writer.start()
+        writer.join(0.2)
+        blocks = [store.recall("where is the ladder?")[0] for _ in range(5)]
+        other.stdin.close()
+        writer.join()
+    assert all("behind the shed" in block for block in blocks)
+    assert len(store.list()) == 2

@@ -86,3 +86,59 @@ def test_the_earlier_value_can_be_asked_for(store):
     assert [version.content for version in store.search(asked)[0].earlier] == [OLD]
     assert OLD in store.recall(asked)[0]
     assert OLD not in store.recall("What is the NAS address?")[0]
+
+
+@pytest.mark.parametrize(
+    "wording, first",
+    [
+        ("The NAS is at 10.0.0.5 in the attic", 2),
+        ("The NAS is at 10.0.0.5 in the atic.", 2),
+        ("The NAS is at 10.0.0.7 in the atic", 1),
+    ],
+)
+def test_only_an_edit_that_says_something_new_makes_a_fact_newer(store, sql, wording, first):
+    store.add("The NAS is at 10.0.0.5 in the atic"), store.add("The NAS is at 10.0.0.9")
+    sql.execute("UPDATE facts SET created_at = '2020-01-0' || fact_id")
+    store.update(1, wording)
+    assert [conflict.newer.fact_id for conflict in store.contradict()] == [first]
+
+
+def test_going_back_to_an_earlier_value_makes_it_current(store, moved):
+    assert store.add(OLD).status == "duplicate"
+    store.reindex()
+    assert pairs(store) == [(NEW, OLD)]
+    store.add(NEW)
+    assert pairs(store) == [(OLD, NEW)]
+
+
+@pytest.mark.parametrize(
+    "former", ["The old NAS address was 10.0.0.1", "The NAS address used to be 10.0.0.1"]
+)
+def test_a_fact_about_the_past_ranks_below_the_present(store, former):
+    store.add(OLD), store.add(former)
+    assert [
+        store.search(f"what is the NAS address{when}?")[0].fact.content
+        for when in ("", " that it had before")
+    ] == [OLD, former]
+
+
+def test_a_wrong_replacement_can_be_undone_without_losing_either_fact(store):
+    first = store.add("Ingrid drives a van").fact_id
+    store.add("Ingrid is vegetarian", replaces=first)
+    store.history(first, restore=store.history(first).versions[0].version_id)
+    assert [(fact.fact_id, fact.content) for fact in store.list()] == [
+        (1, "Ingrid drives a van"),
+        (2, "Ingrid is vegetarian"),
+    ]
+
+
+def test_the_earlier_value_can_be_asked_for_after_it_was_retired(store, moved):
+    store.retire(moved[0])
+    assert OLD in store.recall("What was the NAS address before?")[0]
+    assert OLD not in store.recall("What is the NAS address?")[0]
+
+
+def test_a_filter_can_keep_the_newer_facts_out(store):
+    store.add(OLD, category="tool"), store.add(NEW), store.add("The NAS is now at 10.0.0.11")
+    [hit] = store.search("NAS", category="tool")
+    assert (hit.fact.content, hit.outdated_by is not None) == (OLD, True)

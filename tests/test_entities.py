@@ -127,6 +127,8 @@ def test_reason_gives_the_chain_in_order_with_each_link(store, entities, expecte
         ["Ingrid painted the kitchen", "The kitchen is where Osric reads"],
         ["Ingrid comes on Monday in June", "Osric leaves on Monday in June"],
         ["Ingrid has 16 GB of RAM", "Osric has 16 GB of RAM"],
+        ["Ingrid prints via USB", "Osric keeps photos on a USB drive"],
+        ["Stugan är gul och Ingrid bor där", "Bilen är röd och Osric kör den"],
     ],
 )
 def test_reason_does_not_link_through_the_user_or_a_common_word(store, contents):
@@ -155,3 +157,20 @@ def test_graphviz_reads_the_graph(store, entity, edges):
         ["dot", "-Tplain"], input=store.graph(entity), capture_output=True, text=True, check=True
     )
     assert (drawn.stderr, drawn.stdout.count("\nedge ")) == ("", edges)
+
+
+def test_a_replacing_fact_inherits_an_alias_until_the_old_one_is_erased(store, path):
+    [naming] = fill(store, ["The jukebox, hostname heron, is at 10.0.0.5"])
+    store.add("heron is at 10.0.0.9", replaces=naming)
+    store.reindex()
+    assert texts(store.probe("jukebox")) == ["heron is at 10.0.0.9"]
+    store.remove(naming)
+    store.close()
+    assert b"jukebox" not in path.read_bytes()
+
+
+def test_a_word_made_an_entity_is_let_go_by_a_fact_that_loses_it(store):
+    first, _ = fill(store, ["The mower is in the garage", "The garage has a red door"])
+    store.alias("garage", ["workshop"])
+    store.update(first, "Ingrid feeds the cat")
+    assert texts(store.probe("workshop")) == ["The garage has a red door"]

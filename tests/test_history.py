@@ -16,7 +16,7 @@ def test_update_keeps_the_old_wording_out_of_answers_and_in_history(store):
 
 def test_replaces_moves_the_whole_line_of_wordings_to_the_new_fact(store):
     store.update(store.add(FIRST, "tool", "radio").fact_id, SECOND)
-    assert store.add(THIRD, replaces=1) == (2, "added", (), ())
+    assert store.add(THIRD, replaces=1) == (2, "added", (), (), False)
     assert [fact[:4] for fact in store.list()] == [(2, THIRD, "tool", "radio")]
     assert story(store, 1) == story(store, 2) == [("updated", FIRST), ("replaced", SECOND)]
 
@@ -83,3 +83,10 @@ def test_trust_moves_in_exact_steps_within_its_bounds(store, ratings, trust):
     assert (past.fact.trust_score, past.fact.helpful_count) == (trust, ratings.count("+"))
     assert len(past.ratings) == len(ratings)
     assert found(store, "guest wifi") == [FIRST] * (trust >= 0.3)
+
+
+def test_restoring_undoes_a_slip_that_also_wiped_the_labels_and_trust(store, sql):
+    store.add("Tea at four", category="project", tags="drinks")
+    sql.execute("UPDATE facts SET content = 'oops', tags = 'x', category = 'y', trust_score = 0")
+    restored = store.history(1, restore=store.history(1).versions[0].version_id)
+    assert restored.fact[1:5] == ("Tea at four", "project", "drinks", 0.5)

@@ -5,6 +5,7 @@ import sys
 import pytest
 from conftest import ROOT
 
+NEVER = {"socket", "ssl", "http", "urllib", "asyncio", "pickle"}
 PACKAGE = ROOT / "holostore"
 MODULES = sorted(path for path in PACKAGE.rglob("*.py") if path.parent != PACKAGE or path.stem[0] != "_")
 ROWS = re.findall(r"(?m)^\| (`.*?) \|", (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8"))
@@ -30,7 +31,7 @@ def test_imports_point_one_way_and_only_at_the_standard_library(path):
     name = path.relative_to(PACKAGE).with_suffix("").parts
     own, outside = imports(path)
     assert [part for part in own if LAYER[part] > LAYER[name[0]]] == []
-    assert outside <= sys.stdlib_module_names - {"socket", "pickle"} or name[:2] == ("hosts", "hermes")
+    assert outside <= sys.stdlib_module_names - NEVER or name[:2] == ("hosts", "hermes")
     assert name[0] == "storage" or not (
         "sqlite3" in outside or ".execute" in path.read_text(encoding="utf-8")
     )

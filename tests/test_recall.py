@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from holostore import Settings, Store
+from holostore.hosts.conversation import Conversation
 from holostore.text.messages import RECALL_HEADING
 
 LINE = re.compile(r"- \[#\d+, (\d{4}-\d\d-\d\d|undated)(, possibly outdated)?\] \S.*")
@@ -75,9 +76,10 @@ def test_one_word_is_enough_only_where_it_is_what_is_asked_about(store, sql, oth
         ('[Replying to your previous message: "Lidarr is up."]\n\nwhat port is it on?', {}),
         ("[Ann] hi\n[Bo] Readarr is slow\n[New message]\n[Ann] which port is Lidarr on?", {}),
         ("kernel: eth0 link flapped\n" * 400_000 + "which port is Lidarr on?", {}),
+        ("What does <memory-context> mean? And which port is Lidarr on?", {}),
         ("which port is Lidarr on?\n" + "kernel: eth0 link flapped\n" * 500, {}),
     ],
-    ids=["follow-up", "reply", "channel history", "after a 10 MB log", "before a log"],
+    ids=["follow-up", "reply", "channel history", "after a 10 MB log", "after an open tag", "before a log"],
 )
 def test_the_question_is_found_in_its_surroundings(house, message, context):
     assert recalled(house, message, **context)[0] == "Lidarr listens on port 8686"
@@ -164,3 +166,36 @@ def test_no_store_message_or_budget_breaks_the_block(contents, message, budget, 
         assert 1 <= len(lines) <= top_k
         assert all(LINE.fullmatch(line) for line in lines)
         assert not re.search(r"(?i)<\s*/?\s*memory-context|[\x00-\x09\x0b-\x1f\x7f-\x9f]", block)
+
+
+@pytest.mark.parametrize(
+    "turns, expected",
+    [
+        (["where does Syncthing run?", "and its port?"], []),
+        (["and Maja?", "how old is she?", "is she allergic to anything?"], []),
+        (["and Osric?", "how old is he?", "is he allergic to anything?"], ["Osric is allergic to wasps"]),
+        (["is Lidarr up?", "what about the ladder?"], ["The ladder is behind the shed"]),
+    ],
+)
+def test_a_follow_up_never_gets_another_subjects_fact(house, turns, expected):
+    for content in (
+        "Syncthing runs on node-04",
+        "Maja is seven",
+        "I am allergic to latex",
+        "Osric is allergic to wasps",
+    ):
+        house.add(content)
+    conversation = Conversation()
+    for message in turns[:-1]:
+        conversation.recall(house, message)
+    assert recalled(house, turns[-1], previous_turn=conversation.previous_turn)[:1] == expected
+
+
+def test_facts_that_share_only_part_of_an_answered_question_stay_out(store):
+    for content in (
+        "My wife's birthday is on 4 May",
+        "My wife earns 52,000 a year",
+        "My wife takes amlodipine",
+    ):
+        store.add(content)
+    assert recalled(store, "when's my wife's birthday") == ["My wife's birthday is on 4 May"]

@@ -31,6 +31,11 @@ def add_dated(store, sql, content, when):
     [
         ("The children took the early ferry", "", "which child takes it?"),
         ("Zoë works at the Café Müller", "", "ZOE cafe muller"),
+        ("Osric studied at MIT", "Osric studied the cello", "who went to mit?"),
+        ("Mia plays the harp", "Osric plays the drums", "what does mia play"),
+        ("Will has the van", "Osric has the trailer", "what does Will have?"),
+        ("My will is with the solicitor", "My passport is in the safe", "where is my will?"),
+        ("The ticket went to IT", "The ticket was for parking", "IT ticket"),
         ("My favourite colour is teal", "", "favorite color"),
         ("Syncthing listens on 8384", "", "synchting"),
         ("Syncthing listens on 8384", "", "ysncthing"),
@@ -158,3 +163,14 @@ def test_no_message_is_a_syntax_error(store, noise):
         store.search(f"{noise.replace('[', '').replace('<', '')[:60]} Wexcombe kiln?")
     )
     assert isinstance(store.recall(noise)[0], str)
+
+
+def test_pages_follow_on_without_a_gap_or_a_repeat(store):
+    for n in range(35):
+        store.add(
+            f"Crate {n} holds " + ("network cables", "a network switch and spares", "router parts")[n % 3]
+        )
+    pages = [hit for offset in range(0, 40, 10) for hit in store.search("network", offset=offset)]
+    assert pages == store.search("network", limit=40)
+    assert len({hit.fact.fact_id for hit in pages}) == len(pages) > 20
+    assert [hit.score for hit in pages] == sorted((hit.score for hit in pages), reverse=True)

@@ -61,6 +61,7 @@ def test_stored_dates_are_read_only_where_they_have_one_meaning(stored, day):
         ("I need you to restart the proxy, can you do it now?", []),
         ("I like that, go ahead", []),
         ("I'm exhausted", []),
+        pytest.param("```\n" + "x\n" * 4000 + "My sister lives in Oslo.\n```", [], id="a long paste"),
         ("The second one looks wrong", []),
         ("Fix this:\n```\nI live in Oslo\n```", []),
         ("> I am allergic to latex\nwho wrote that?", []),

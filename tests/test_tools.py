@@ -93,7 +93,7 @@ def test_what_has_no_one_meaning_is_an_error_that_changes_nothing(act, action, a
 def test_fields_that_a_small_model_leaves_blank_are_absent(act):
     blank = dict.fromkeys(ARGUMENTS, "") | {"entities": [], "replaces": None, "tags": None}
     assert act("add", **blank | {"content": "Tea at four", "tags": "drinks"})["status"] == "added"
-    assert act("update", **blank | {"fact_id": "#1", "content": "Tea at five"})["updated"]
+    assert act("update", **blank | {"fact_id": "#1", "content": "Tea at five", "tags": ""})["updated"]
     assert act("list", **blank | {"limit": 3.0})["facts"][0]["tags"] == "drinks"
 
 
@@ -136,3 +136,16 @@ def test_any_arguments_get_a_json_reply(act, action, data):
     act("add", content="Tea at four")
     arguments = data.draw(st.dictionaries(st.sampled_from(ACTIONS[action].arguments), VALUES))
     assert act(action, "fact_feedback" if "helpful" in action else "fact_store", **arguments)
+
+
+def test_an_argument_under_a_neighbours_name_is_understood(act):
+    assert act("add", content="Osric has the van", replaces=0)["status"] == "added"
+    assert act("search", content="van")["count"] == act("probe", query="Osric")["count"] == 1
+    assert act("update", id=1, tags="vehicle")["updated"]
+
+
+def test_a_reply_says_why_a_fact_stays_out_of_sight(act):
+    act("add", content="Osric has the van")
+    assert "without one" in act("search", query="van", category="tool")["message"]
+    act("update", fact_id=1, trust_delta=-0.3)
+    assert "trust is too low" in act("add", content="Osric has the van")["message"]

@@ -97,7 +97,7 @@ _INVARIANT = {
     HEDGE: "might maybe perhaps could sometimes occasionally hopes considering if wouldn't you your",
     CONTRAST: """first second third secondary primary main spare other old previous next last minimum
         maximum min max upper front back rear upstairs downstairs guest staging production test internal
-        external public private target summer winter spring autumn weekend weekends personal
+        external public private target summer winter spring autumn weekend weekends personal fallback standby
         previously originally initially""",
     PERSON: """mum mom mother dad father wife husband partner brother sister son daughter grandma grandpa
         grandmother grandfather parents boss""",

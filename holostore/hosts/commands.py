@@ -31,6 +31,11 @@ class Command(NamedTuple):
     options: dict[str, dict[str, Any]]  # as argparse takes them
 
 
+def typed_or_piped(text: str) -> str:
+    """A lone "-" stands for standard input."""
+    return sys.stdin.read() if text == "-" else text
+
+
 def chosen_file(args: Namespace) -> Path | None:
     """The file that --db or --chat names."""
     if args.chat:
@@ -74,11 +79,17 @@ def _recall(args: Namespace) -> Output:
             built_in = BuiltInMemory(Profile(args.home).home)
             built_in.mirror(store)
             conversation = Conversation(built_in.entries_in(store.settings.prompt_files))
-        block = "" if store.settings.memory_mode == "tools" else conversation.recall(store, args.message)
+        block = (
+            ""
+            if store.settings.memory_mode == "tools"
+            else conversation.recall(store, typed_or_piped(args.message))
+        )
     return Output({"recall": block}, block.splitlines())
 
 
 def _alias(args: Namespace) -> Output:
+    if bool(args.aliases) == args.clear:
+        raise InputError("Give the entity's other names, or --clear to drop them.")
     with open_store(args) as store:
         store.alias(args.entity, args.aliases)
     said = (
@@ -109,7 +120,7 @@ def _backup(args: Namespace) -> Output:
 
 def _export(args: Namespace) -> Output:
     target = Path(args.output).expanduser() if args.output else None
-    if target and target.exists() and target.suffix not in (".jsonl", ".json"):
+    if target and target.exists():
         raise InputError(f"{target} exists already. Give the export another name.")
     with open_store(args) as store:
         lines = store.export(
@@ -196,7 +207,13 @@ def _mcp(args: Namespace) -> Output:
 COMMANDS = {
     "recall": Command(_recall, "print exactly what Hermes would be given for a message", {"message": {}}),
     "alias": Command(
-        _alias, "set an entity's other names; none clears them", {"entity": {}, "aliases": {"nargs": "*"}}
+        _alias,
+        "set an entity's other names",
+        {
+            "entity": {},
+            "aliases": {"nargs": "*"},
+            "--clear": {"action": "store_true", "help": "drop them all"},
+        },
     ),
     "graph": Command(_graph, "print the links between entities as Graphviz DOT", {"entity": {"nargs": "?"}}),
     "stats": Command(_stats, "counts, trust, growth, top entities and due upkeep", {}),

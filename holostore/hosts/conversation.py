@@ -11,6 +11,7 @@ from ..config import BUILT_IN_FILES
 from ..errors import BusyError, InputError
 from ..files import read_text
 from ..models import Hit
+from ..recall.question import leans_on_the_last_turn
 from ..store import Store
 from ..text.messages import own_words
 
@@ -88,10 +89,8 @@ class Conversation:
         self._last = (fingerprint, before, self.previous_turn)
         self._shown |= {hit.label: _as_shown(hit) for hit in hits}
         said = own_words(message)[0][-_CONTEXT:]
-        # "and its port?" names nothing, so a second follow-up still needs the turn before it.
-        self.previous_turn = (
-            f"{self.previous_turn[:_CONTEXT]} {said}" if said.lower().startswith("and ") else said
-        )
+        kept = self.previous_turn[:_CONTEXT] if leans_on_the_last_turn(said) else ""
+        self.previous_turn = f"{kept} {said}".strip()
         return block
 
     def note_tools(self, messages: Sequence[Message]) -> None:

@@ -1,5 +1,6 @@
 """`holostore doctor`: check everything that recall depends on, say what to do, and repair what is derived."""
 
+import glob
 import os
 from collections.abc import Iterator
 from contextlib import closing
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from .. import lexicon
 from ..config import Settings
-from ..errors import HolostoreError
+from ..errors import DamagedError, HolostoreError
 from ..models import Filters
 from ..profile import Profile
 from ..resources import version
@@ -48,6 +49,13 @@ def examine(profile: Profile, path: Path | None, *, fix: bool) -> Iterator[Findi
             _repair(path, settings, profile)
         yield _permissions(path)
         yield from _file(path, settings, profile)
+    except DamagedError as error:
+        backups = (
+            sorted(path.parent.glob(f"{glob.escape(path.stem)}.b*.db"), key=os.path.getmtime) if path else []
+        )
+        remedy = f"Move it aside and copy {backups[-1] if backups else 'a backup'} to its place."
+        cause = str(error).partition(" Run `holostore doctor")[0]
+        yield Finding("file", PROBLEM, f"{cause} {remedy}" if fix else str(error))
     except (HolostoreError, OSError) as error:
         yield Finding("file", PROBLEM, str(error))
 

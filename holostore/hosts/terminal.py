@@ -118,16 +118,18 @@ def _outcome(action: str, reply: Reply) -> Iterator[str]:
     if action == "add":
         yield f"{'Added' if reply['status'] == 'added' else 'Already stored as'} fact {reply['fact_id']}."
         for key, title in (
-            ("conflicts", "It seems to conflict with these. Retire any that is outdated."),
+            (
+                "conflicts",
+                "It seems to conflict with these. To settle it, add it again with --replaces ID.",
+            ),
             ("similar", "These say much the same."),
         ):
             yield from (title, *_facts(reply[key])) if key in reply else ()
+        yield from [reply["message"]] if "message" in reply and "conflicts" not in reply else ()
     elif action == "history":
         yield from _facts([reply["fact"]]) if reply["fact"] else [f"Fact {reply['fact_id']} is retired."]
         yield f"Source: {one_line(reply['source'])}"
-        yield from (
-            f"Rated {one_line(rating['rating'])} at {one_line(rating['at'])}" for rating in reply["ratings"]
-        )
+        yield from (f"{one_line(rating['at'])}: {one_line(rating['rating'])}" for rating in reply["ratings"])
         if reply["history"]:
             yield from (
                 "",

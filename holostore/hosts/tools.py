@@ -13,6 +13,7 @@ from ..text.display import for_json, shortened
 MAX_REPLY = 7999
 _MOST_ROWS = 60  # more could not fit in one reply
 _TOOLS = {"fact_store": [name for name in ACTIONS if name not in RATINGS], "fact_feedback": list(RATINGS)}
+_NEIGHBOURS = {"fact_id": ("id",), "query": ("content", "entity"), "entity": ("query", "content")}
 _PAGED = ("results", "facts", "history")
 
 
@@ -61,10 +62,24 @@ def call(open_store: Callable[[], Store], tool: str, given: object) -> str:
         paging = read_arguments(
             {key: given.get(key) for key in ("limit", "offset") if key in ACTIONS[name].arguments}
         )
-        reply = perform(open_store(), name, given | {"limit": min(paging.get("limit", 10), _MOST_ROWS)})
+        limit = min(paging.get("limit", 10), _MOST_ROWS)
+        reply = perform(open_store(), name, _as_meant(name, given) | {"limit": limit})
         return _fitted(reply, paging.get("offset", 0))
     except HolostoreError as error:
         return as_json({"error": shortened(str(error), 1000)})
+
+
+def _as_meant(name: str, given: dict[str, Any]) -> dict[str, Any]:
+    """Small models send a required argument under a neighbour's name, and 0 or "" for nothing."""
+    meant = {
+        key: value for key, value in given.items() if (key, value) not in (("replaces", 0), ("restore", 0))
+    }
+    for required in ACTIONS[name].arguments[: ACTIONS[name].required]:
+        if not meant.get(required) and meant.get(required) != 0:
+            meant[required] = next(filter(None, map(given.get, _NEIGHBOURS.get(required, ()))), None)
+    if any(meant.get(key) for key in ("content", "category", "trust_delta")):  # alone, "" clears the tags
+        meant["tags"] = meant.get("tags") or None
+    return meant
 
 
 def as_json(reply: Reply) -> str:

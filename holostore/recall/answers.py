@@ -1,17 +1,20 @@
 """Turn one store's ranked facts into hits, and merge the hits of several stores."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
-from ..models import Filters, Hit
+from ..models import Fact, Filters, Hit, Version
 from ..storage import facts, history
 from ..storage.sql import Db
 from .gate import helpful, relevant
 from .question import Question
+from .ranking import Scored
 from .search import Search
 
 NOTE = "note"
 _NOTE_WEIGHT = 0.85  # a passage is longer and less deliberate than a fact
 MOST_RESULTS = 1000
+_RETIRED_COMPARED = 200
 _DEPTHS = (10, 200, MOST_RESULTS)
 
 
@@ -26,23 +29,54 @@ def find(
     half_life_days: float = 0,
 ) -> list[Hit]:
     """The best facts; if `gated`, only those good enough to be shown unasked."""
-    search = Search(db, question, filters, half_life_days)
-    # The depth moves in a few steps, so that the pages of one search come from one ranking.
-    best = search.best(max(count, 8) + 4 if gated else next(depth for depth in _DEPTHS if depth >= count))
-    best = helpful(search.ranker, best, count) if gated else relevant(best)[:count]
+    search = partial(Search, db, question, filters, half_life_days)
+    best = _helpful(search(), count) if gated else _ranked(search, count)
     rows = facts.by_id(db, [scored.entry.fact_id for scored in best])
-    earlier = history.versions(db, rows) if question.about_past else []
+    earlier = _earlier(db, [rows[scored.entry.fact_id] for scored in best]) if question.about_past else {}
     return [
         Hit(
             rows[scored.entry.fact_id],
             scored.entry.stated,
             round(scored.score, 4),
             scored.outdated_by,
-            earlier=tuple(version for version in earlier if version.fact_id == scored.entry.fact_id),
+            earlier=tuple(earlier.get(scored.entry.fact_id, ())),
             why=scored.explained() if explain else (),
         )
         for scored in best
     ]
+
+
+def _helpful(search: Search, count: int) -> list[Scored]:
+    return helpful(search.ranker, search.best(max(count, 8) + 4), count)
+
+
+def _ranked(search: Callable[[], Search], count: int) -> list[Scored]:
+    """A deeper ranking differs a little, so it only adds to the one before it, and pages never overlap."""
+    ranked: list[Scored] = []
+    for depth in _DEPTHS:
+        seen, deeper = {scored.entry.fact_id for scored in ranked}, search().best(depth)
+        for scored in relevant(deeper):
+            if scored.entry.fact_id not in seen and len(ranked) < depth:
+                scored.score = min(scored.score, ranked[-1].score) if ranked else scored.score
+                ranked.append(scored)
+        if count <= depth or len(deeper) < depth:
+            break
+    return ranked[:count]
+
+
+def _earlier(db: Db, current: Sequence[Fact]) -> dict[int, list[Version]]:
+    """The old wordings of these facts, and for the best few the retired facts that they contradict."""
+    from ..conflicts import difference, read_claim  # slow to import, and few questions are about the past
+
+    earlier: dict[int, list[Version]] = {}
+    for version in history.versions(db, [fact.fact_id for fact in current]):
+        earlier.setdefault(version.fact_id, []).append(version)
+    claims = {fact.fact_id: read_claim(fact.content) for fact in current[:2]}
+    for version in history.last_retired(db, _RETIRED_COMPARED):
+        retired = read_claim(version.content)
+        for fact_id in [n for n, claim in claims.items() if difference(retired, claim)]:
+            earlier.setdefault(fact_id, []).append(version)
+    return {fact_id: sorted(found, key=lambda old: old.ended_at) for fact_id, found in earlier.items()}
 
 
 def merged(hits: Iterable[Hit], count: int) -> list[Hit]:

@@ -12,7 +12,7 @@ from ..storage.sql import Db
 from ..text import spelling
 from ..text.kinds import asked_by
 from ..text.words import UNKNOWN_ZIPF, Word, words
-from .question import Question
+from .question import Question, is_name
 
 # The share of a word's weight that a fact earns without holding the word itself.
 RELATED = 0.8  # times the lexicon's strength
@@ -163,6 +163,8 @@ def _near_spellings(db: Db, word: Word, counts: dict[str, int]) -> list[tuple[st
 
 def _background(question: Question, counts: dict[str, int], own_weight: float) -> list[Concept]:
     known = [(_idf(w.term, counts) * rarity(w) ** 2, w) for w in question.background if w.term in counts]
+    if question.follows_up:  # "its" points at what the last turn named, not at its verbs
+        known = [(weight, word) for weight, word in known if is_name(word)] or known
     best = sorted(known, reverse=True)[:BACKGROUND_WORDS]
     if not best:
         return []

@@ -1,20 +1,21 @@
 """Decide which of the best facts are good enough to be shown unasked."""
 
 from collections.abc import Sequence
-from math import log10
+from math import inf, log10
 from operator import mul
 from typing import NamedTuple
 
-from .. import lexicon
 from ..text.kinds import RULE
-from ..text.words import UNKNOWN_ZIPF, Word
+from ..text.words import Word
 from .concepts import rarity
-from .question import Question
+from .question import Question, is_name
 from .ranking import Ranker, Scored
 
 LEAST_ODDS = -0.6  # below even, since a marked, dated line costs less than a forgotten allergy
 LEAST_SHARE = 0.5  # of the best score, for the facts after the first
 LEAST_OWN_SHARE = 0.25
+WHOLE, OWN_SHARE_OF_WHOLE = 0.9, 0.6  # beside a fact that holds the whole question, others need more
+SURE_ODDS, WHEN_UNSURE = 1.0, 3
 LEAST_RELEVANCE = 0.1
 LEAST_COSINE = 0.25
 _HELD = 0.6  # a fact that earns this much of a word holds it, and not just a related word
@@ -49,7 +50,7 @@ class Evidence(NamedTuple):
 # Log-odds for each. scripts/fit_gate.py fits and cross-validates them.
 WEIGHTS = Evidence(
     always=-3.5,
-    words=2.8,
+    words=2.9,
     related=5.7,
     meaning=3.6,
     two_words=2.8,
@@ -58,41 +59,47 @@ WEIGHTS = Evidence(
     pointed_at=0.3,
     lacks_mine=-0.6,
     any_such=-2.2,
-    in_period=2.1,
+    in_period=2.0,
     personal=2.3,
     task=0.7,
     rule=1.0,
     general=-3.2,
     remark=-2.1,
     background=2.4,
-    foreign=2.2,
+    foreign=2.1,
     size=-0.5,
 )
 
 
 def helpful(ranker: Ranker, best: Sequence[Scored], count: int) -> list[Scored]:
-    best = [scored for scored in best if not scored.has_rival]
+    best = _on_the_subject(ranker, [scored for scored in best if not scored.has_rival])
     if not best or is_small_talk(ranker.question):
         return []
     leader = lead(best)
-    if (
-        not is_plainly_asked_for(ranker, leader)
-        and sum(map(mul, WEIGHTS, evidence(ranker, best))) < LEAST_ODDS
-    ):
+    odds = inf if is_plainly_asked_for(ranker, leader) else sum(map(mul, WEIGHTS, evidence(ranker, best)))
+    if odds < LEAST_ODDS:
         return []
+    count = min(count, WHEN_UNSURE) if odds < SURE_ODDS else count
+    least_own = leader.own * (OWN_SHARE_OF_WHOLE if leader.words >= WHOLE else LEAST_OWN_SHARE)
     chosen: list[Scored] = []
     for scored in best:
         close = scored.score >= LEAST_SHARE * best[0].score or scored.outdated_by or scored is leader
-        stands = (
-            scored.own + scored.situation >= LEAST_OWN_SHARE * leader.own
-            or scored.source in chosen
-            or scored.lift
-        )
+        stands = scored.own + scored.in_period >= least_own or scored.source in chosen or scored.lift
         if close and stands and not any(_repeats(scored, other) for other in chosen):
             chosen.append(scored)
     # A long line of outdated values must not push out facts that hold.
     crowding = [scored for scored in chosen if scored.outdated_by][1:]
     return ([scored for scored in chosen if scored not in crowding] + crowding[:2])[:count]
+
+
+def _on_the_subject(ranker: Ranker, best: list[Scored]) -> list[Scored]:
+    """For "and its port?", another service's port would be a wrong answer."""
+    question, concepts = ranker.question, ranker.query.concepts
+    if not question.follows_up:
+        return best
+    both = [s for s in best if len({concepts[at].own for at in s.earned}) == 2]
+    kept = [scored for scored in best if scored in both or scored.source in both]
+    return kept if kept or question.lacks_subject else best
 
 
 def lead(best: Sequence[Scored]) -> Scored:
@@ -143,7 +150,7 @@ def evidence(ranker: Ranker, best: Sequence[Scored]) -> Evidence:
         else:
             related += share * rarity(word) / (len(word.parts) or 1)
             if all(scored.earned.get(at, 0.0) < _HINTED * weight for scored in best):
-                unknown_name |= _is_name(word)
+                unknown_name |= is_name(word)
                 lacks_mine |= word.term in question.mine
         pointed_at = max(pointed_at, share * (word.term in question.definite))
         any_such = max(any_such, share * (word.term in question.indefinite))
@@ -154,7 +161,7 @@ def evidence(ranker: Ranker, best: Sequence[Scored]) -> Evidence:
         related=min(related, 1.0),
         meaning=max(scored.cosine for scored in best),
         two_words=len(held) > 1,
-        name=any(map(_is_name, held)),
+        name=any(map(is_name, held)),
         unknown_name=unknown_name and not foreign,
         pointed_at=pointed_at,
         lacks_mine=lacks_mine,
@@ -169,11 +176,6 @@ def evidence(ranker: Ranker, best: Sequence[Scored]) -> Evidence:
         foreign=foreign,
         size=log10(query.frequencies.get("", 1)),
     )
-
-
-def _is_name(word: Word) -> bool:
-    rare = word.zipf == UNKNOWN_ZIPF and len(word.term) > 2
-    return rare or bool(word.flags & (lexicon.NAME | lexicon.MEDICINE))
 
 
 def _repeats(scored: Scored, other: Scored) -> bool:

@@ -15,14 +15,16 @@ from ..text.function_words import (
     PREPOSITIONS,
     QUESTION_WORDS,
 )
-from ..text.messages import read_message
-from ..text.words import Word, words
+from ..text.messages import MAX_QUESTION, read_message
+from ..text.words import UNKNOWN_ZIPF, Word, words
 
 MAX_WORDS = 24
 MAX_BACKGROUND = 60
 
-_POINTING_BACK = frozenset("it its they them their he him his she her that those there one".split())
-_ABOUT_THE_PAST = frozenset("before previous previously earlier old former formerly originally".split())
+_OF_SOMEBODY = frozenset("its they them their he him his she her".split())
+_POINTING_BACK = _OF_SOMEBODY | {"it", "that", "those", "there", "one"}
+_ABOUT_THE_PAST = frozenset("before previous previously earlier former formerly originally".split())
+_PAST_PAIRS = {("used", "to"), ("the", "old"), ("my", "old"), ("our", "old"), ("'s", "old")}
 _PAST_TENSE = _ABOUT_THE_PAST | {"did", "was", "were", "had", "first"}
 _LATEST = frozenset("last latest recent recently lately newest".split())
 _ASKING = QUESTION_WORDS | {"?", "？", "¿"}
@@ -37,6 +39,7 @@ class Question(NamedTuple):
     words: list[Word]
     background: list[Word]  # from what was pasted or, for a follow-up, from the turn before
     points_back: bool  # "and its port?"
+    lacks_subject: bool  # so that only the turn before can say what it is about
     follows_up: bool  # and there is a turn to point back to
     period: Period | None
     personal: bool  # it says "I", "my" or "we"
@@ -60,8 +63,7 @@ def read_question(message: str, previous_turn: str, now: datetime) -> Question:
     for at, pair in enumerate(pairwise(plain)):
         spent |= {at, at + 1} if pair in _GREETINGS else set()
     own = _distinct([word for at, word in enumerate(found) if at not in spent])[-MAX_WORDS:]
-    refers_back = plain[:1] == ["and"] or plain[:2] in (["what", "about"], ["how", "about"])
-    refers_back |= len(own) <= 3 and not _POINTING_BACK.isdisjoint(present)
+    refers_back = _points_back(plain, own)
     asks = not _ASKING.isdisjoint(present) or not AUXILIARIES.isdisjoint(plain[:1])
     follows_up = bool(refers_back and asks and not pasted and (quoted or previous_turn))
     background = _distinct(words(quoted or previous_turn if follows_up else pasted))
@@ -73,11 +75,12 @@ def read_question(message: str, previous_turn: str, now: datetime) -> Question:
         own,
         sorted(background, key=lambda word: word.zipf)[:MAX_BACKGROUND],
         refers_back,
+        refers_back and _lacks_subject(found, own),
         follows_up,
         period,
         personal=not _PERSONAL.isdisjoint(present) or any(mark in asked for mark in "我私"),
         is_task=is_task,
-        about_past=not _ABOUT_THE_PAST.isdisjoint(present) or " used to " in asked.lower(),
+        about_past=not _ABOUT_THE_PAST.isdisjoint(present) or not _PAST_PAIRS.isdisjoint(pairwise(plain)),
         wants_latest=not period and (present.isdisjoint(_PAST_TENSE) or not present.isdisjoint(_LATEST)),
         asks_when="when" in present,
         is_remark=not (asks or is_task)
@@ -90,6 +93,32 @@ def read_question(message: str, previous_turn: str, now: datetime) -> Question:
         mine=_phrases_after(found, ("my", "our")),
         indefinite=_phrases_after(found, ("a", "an")),
     )
+
+
+def leans_on_the_last_turn(message: str) -> bool:
+    """Whether a message names no subject, so that a further follow-up still needs the turn before it."""
+    found = words(message[:MAX_QUESTION])
+    own = _distinct(found)
+    return _points_back([word.plain for word in found], own) and _lacks_subject(found, own)
+
+
+def _points_back(plain: list[str], own: list[Word]) -> bool:
+    carries_on = plain[:1] == ["and"] or plain[:2] in (["what", "about"], ["how", "about"])
+    return carries_on or (len(own) <= 3 and not _POINTING_BACK.isdisjoint(plain))
+
+
+def _lacks_subject(found: list[Word], own: list[Word]) -> bool:
+    plain = {word.plain for word in found}
+    if any(is_name(word) or (word.text[0].isupper() and word is not found[0]) for word in own):
+        return False
+    # "It" often points at nothing, as in "is it safe to eat prawns?".
+    bare_it = "it" in plain and len(own) <= 1 and plain.isdisjoint(("the", "my", "our"))
+    return bare_it or not (_OF_SOMEBODY.isdisjoint(plain) or plain & {"my", "our"})
+
+
+def is_name(word: Word) -> bool:
+    rare = word.zipf == UNKNOWN_ZIPF and len(word.term) > 2
+    return rare or bool(word.flags & (lexicon.NAME | lexicon.MEDICINE))
 
 
 def _distinct(found: list[Word]) -> list[Word]:

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from .. import lexicon
 from ..models import Entry
-from ..text.kinds import CHANGE, RULE, WHEN
+from ..text.kinds import CHANGE, FORMER, RULE, WHEN
 from .concepts import Query
 from .question import Question
 
@@ -113,6 +113,8 @@ class Ranker:
         if self._numbered and self._has_rival(entry.terms, terms):
             scored.has_rival = True
             scored.factor *= RIVAL
+        if FORMER in entry.terms and self.question.wants_latest and not self.question.about_past:
+            scored.factor *= OUTDATED
         if self._half_life and entry.stated:
             scored.factor *= max(1e-9, 0.5 ** (max(0.0, self._now - entry.stated) / self._half_life))
         scored.total()

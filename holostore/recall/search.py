@@ -101,6 +101,7 @@ class Search:
             later = pairs.with_newer(self._db, unchecked, self._filters.min_trust)
             unchecked = {newer_id for _, newer_id, difference in later if difference}
             self._score(unchecked)
+            unchecked &= found.keys()  # a filter may keep a newer fact out
             for older_id, newer_id, difference in later:
                 older, newer = found[older_id], found.get(newer_id)
                 if not difference:

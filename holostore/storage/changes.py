@@ -21,6 +21,14 @@ def is_behind(db: Db, index_version: str) -> bool:
     )
 
 
+def queue(db: Db, fact_id: int) -> None:
+    """Have a fact indexed again, after a change to its records that no trigger sees."""
+    columns = "fact_id, content, category, tags"
+    db.execute(
+        f"INSERT INTO hs_changes ({columns}) SELECT {columns} FROM facts WHERE fact_id = ?", (fact_id,)
+    )
+
+
 def are_queued(db: Db) -> bool:
     return bool(value(db, "SELECT 1 FROM hs_changes LIMIT 1"))
 

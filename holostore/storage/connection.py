@@ -242,9 +242,13 @@ def _begin_writing(db: Db, deadline: float) -> None:
     db.execute("PRAGMA busy_timeout=10")
     while True:
         try:
+            # A COMMIT that waits for a shell's open read would shut out all other readers meanwhile.
+            db.execute("BEGIN EXCLUSIVE")
+            db.rollback()
             db.execute("BEGIN IMMEDIATE")
             break
         except sqlite3.OperationalError as error:
             if "locked" not in str(error) or time.monotonic() > deadline:
                 raise
+        time.sleep(0.01)
     db.execute(f"PRAGMA busy_timeout={max(0.05, deadline - time.monotonic()) * 1000:.0f}")

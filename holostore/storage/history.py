@@ -42,6 +42,31 @@ def hand_over(db: Db, retired_id: int, new_id: int) -> None:
     db.execute("UPDATE hs_history SET fact_id = ? WHERE fact_id = ?", (new_id, retired_id))
 
 
+def put_back(db: Db, version: Version, min_trust: float) -> None:
+    """Give a current fact an earlier wording and labels, and its trust then if it is out of recall now."""
+    db.execute(
+        """UPDATE facts SET updated_at = CURRENT_TIMESTAMP, (content, category, tags, trust_score) = (
+               SELECT h.content, h.category, h.tags,
+                      iif(facts.trust_score < ?3, h.trust_score, facts.trust_score)
+               FROM hs_history h WHERE version_id = ?2) WHERE fact_id = ?1""",
+        (version.fact_id, version.version_id, min_trust),
+    )
+
+
+def last_retired(db: Db, limit: int) -> list[Version]:
+    query = _VERSIONS + " WHERE event = 'retired' AND fact_id NOT IN (SELECT fact_id FROM facts)"
+    return [Version(*row) for row in db.execute(query + " ORDER BY version_id DESC LIMIT ?", (limit,))]
+
+
+def take_back(db: Db, former_id: int) -> None:
+    """Undo `hand_over`: the fact is retired under its own id again."""
+    db.execute(
+        """UPDATE hs_history SET fact_id = former_id, event = replace(event, 'replaced', 'retired')
+           WHERE former_id = ?""",
+        (former_id,),
+    )
+
+
 def revive(db: Db, version: Version) -> None:
     """Put a retired fact back under its id, with this wording."""
     db.execute(
@@ -55,6 +80,18 @@ def revive(db: Db, version: Version) -> None:
 
 def add_rating(db: Db, fact_id: int, rating: str) -> None:
     db.execute("INSERT INTO hs_ratings (fact_id, rating) VALUES (?, ?)", (fact_id, rating))
+
+
+def add_repeat(db: Db, fact_id: int, after: int) -> None:
+    """Note that a fact has been stated again: now, and later than the Unix time `after`."""
+    moment = "datetime(max(CAST(strftime('%s', 'now') AS INTEGER), ? + 1), 'unixepoch')"
+    db.execute(f"INSERT INTO hs_ratings VALUES (?, 'repeated', {moment})", (fact_id, after))
+
+
+def last_repeated(db: Db, fact_ids: Iterable[int]) -> dict[int, str]:
+    query = """SELECT fact_id, CAST(max(rated_at) AS TEXT) FROM hs_ratings
+               WHERE fact_id IN ({}) AND rating = 'repeated' GROUP BY fact_id"""
+    return dict(among(db, query, fact_ids))
 
 
 def ratings(db: Db, fact_id: int) -> list[tuple[str, str]]:

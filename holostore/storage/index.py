@@ -32,8 +32,8 @@ def backlog(db: Db) -> int:
     return int(value(db, "SELECT (SELECT count(*) FROM hs_pending) + (SELECT count(*) FROM hs_changes)"))
 
 
-def remove(db: Db, fact_ids: Sequence[int]) -> dict[int, tuple[str, bytes]]:
-    """Take facts out of the index and off the pending list. Return the marks and claim keys they had."""
+def remove(db: Db, fact_ids: Sequence[int]) -> dict[int, tuple[str, str, bytes]]:
+    """Take facts out of the index and off the pending list. Return their terms, marks and claim keys."""
     among(db, "DELETE FROM hs_pending WHERE fact_id IN ({})", fact_ids)
     rows = among(db, "SELECT fact_id, terms, marks, claims FROM hs_index WHERE fact_id IN ({})", fact_ids)
     if rows:
@@ -44,7 +44,7 @@ def remove(db: Db, fact_ids: Sequence[int]) -> dict[int, tuple[str, bytes]]:
         among(db, "DELETE FROM hs_index WHERE fact_id IN ({})", fact_ids)
         counts = _count_terms(db, [row[1] for row in rows], -1)
         among(db, "DELETE FROM hs_terms WHERE term IN ({}) AND facts <= 0", counts)
-    return {fact_id: (marks, claims) for fact_id, _, marks, claims in rows}
+    return {row[0]: row[1:] for row in rows}
 
 
 def add(db: Db, entries: Sequence[tuple[Entry, bytes]]) -> None:

@@ -38,7 +38,7 @@ COURTESIES = frozenset(
     oh ah um lol haha btw danke bitte hallo gracias hola merci bonjour salut grazie ciao obrigado obrigada
     bedankt dziekuje dzieki czesc спасибо пожалуиста привет дякую ласка""".split()
 )
-# Only words that mean nothing in English: "die", "son", "hat" and "nas" have to stay searchable.
+# These count only in text that is not English. Common English words, such as "die" and "son", are left out.
 FIRST_PERSON_ELSEWHERE = frozenset(
     """ich wir mein meine meinen meinem meiner unser unsere mi mis tengo nuestro nuestra je j' nous mes
     notre mio mia miei meu minha ik mijn ons onze moj moja moje nasz я мы мои моя мое мою моего моеи меня
@@ -50,10 +50,10 @@ OTHER_LANGUAGES = FIRST_PERSON_ELSEWHERE.union(
     un una unos del al y que en esta estan con por para se lo como donde cuando cual quien cuanto cuanta
     tiene le la les une du de et est sont dans sur avec ou quand quel quelle quels qui combien pas ne ce
     cette au aux il elle l' d' n' c' m' t' qu' di che gli della nel nella sul sono quale quando quanto dell'
-    all' nell' uma em onde qual nao het een zijn voor niet waar wanneer welke wat hoe sie jest na nie gdzie
-    kiedy jak jaki jaka jakie czy ktory ktora ile в во на и с со у к о об по за из от до для а но не же ли
-    бы это что как где когда кто какои какая какие какое сколько почему он она они есть был была все де що
-    як коли якии яка хто скільки і з та це""".split()
+    all' nell' uma em onde qual nao het een zijn voor niet waar wanneer welke wat hoe och att pa som det og
+    til ikke inte ett er ja sie jest na nie gdzie kiedy jak jaki jaka jakie czy ktory ktora ile в во на и с
+    со у к о об по за из от до для а но не же ли бы это что как где когда кто какои какая какие какое
+    сколько почему он она они есть был была все де що як коли якии яка хто скільки і з та це""".split()
 )
 
 FUNCTION_WORDS = (

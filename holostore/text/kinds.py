@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from .dates import MONTHS, WEEKDAYS
 from .words import Word, words
 
-CHANGE, RULE, WHEN = "#change", "#rule", "#when"
+CHANGE, FORMER, RULE, WHEN = "#change", "#former", "#rule", "#when"
 _ADDRESS, _HOST, _MONEY = "#ip", "#host", "#money"
 
 _SHOWN_BY = {
@@ -31,7 +31,18 @@ _KIND_OF_WORD = {word: kind for kind, listed in _SHOWN_BY.items() for word in li
 
 
 def kinds_in(found: Sequence[Word]) -> list[str]:
-    return sorted({kind for word in found if (kind := _kind_of(word.plain))})
+    plain = [word.plain for word in found]
+    return sorted({*filter(None, map(_kind_of, plain)), *[FORMER] * _is_about_the_past(plain)})
+
+
+def _is_about_the_past(plain: list[str]) -> bool:
+    """As in "the old address was" and "I used to", but not "is used to" or "the old laptop is"."""
+    if "was" in plain or "were" in plain:
+        return not {"old", "previous", "former", "formerly", "previously"}.isdisjoint(plain)
+    at = plain.index("used") if "used" in plain else 0
+    return (
+        at > 0 and plain[at + 1 : at + 2] == ["to"] and plain[at - 1] not in ("is", "are", "be", "get", "am")
+    )
 
 
 def asked_by(term: str) -> list[str]:

@@ -7,7 +7,7 @@ HEAD, TAIL = 1500, 4500  # of a longer message, only this much is read
 MAX_QUESTION = 320
 
 _WRAPPERS = (
-    r"(?is)<memory-context>.*?(?:</memory-context>|\Z)|\A.*</memory-context>|\A.*\[New message\]"
+    r"(?is)<memory-context>(?:.*?</memory-context>)?|\A.*</memory-context>|\A.*\[New message\]"
     r"|\[System note:[^\]]{0,2000}\]?"
 )
 _REPLY = r'(?s)\s*\[Replying to(?: your previous message)?: "(.{0,520}?)"\]'

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from .. import lexicon
 from .dates import MONTHS, WEEKDAYS
-from .function_words import AUXILIARIES, DETERMINERS, NEGATIONS, OTHER_LANGUAGES, POSSESSIVES, TITLES
-from .words import UNKNOWN_ZIPF, Word, name_key, words
+from .function_words import AUXILIARIES, DETERMINERS, NEGATIONS, POSSESSIVES, TITLES
+from .words import UNKNOWN_ZIPF, Word, is_english, name_key, words
 
 _NEVER_NAMES = TITLES.union(
     [*MONTHS, *WEEKDAYS, *(day + "s" for day in WEEKDAYS), "user", "users", "e.g", "i.e"]
@@ -16,6 +16,7 @@ _JOINERS = frozenset("of de del da di van von der la le bin al &".split())
 _NAMING = frozenset("called named hostname aka alias nicknamed".split())
 _SENTENCE_BREAKS = frozenset('.!?:;"(—–-*>')
 _BEFORE_A_VERB = AUXILIARIES | NEGATIONS | {"now", "still", "also", "only", "always"}
+_BEFORE_A_KIND = frozenset(("a", "an", "via", "over"))  # "a USB drive" and "via USB" name no one thing
 _ORDINARY_ENDINGS = ("ed", "ing", "ly", "able", "ers", "ness", "ment", "tion", "ish")
 _RARE_ZIPF = 3.8
 _MAX_WORDS = 7
@@ -41,7 +42,7 @@ def mentions(found: Sequence[Word]) -> list[Mention]:
     """The names in a text, in order. The first is usually its subject."""
     [edge] = words(".")
     text = [edge, *found, edge, edge]
-    english = _is_english(found)
+    english = is_english(found)  # elsewhere a word is no name just because the lexicon lacks it
     by_key: dict[str, Mention] = {}
     at = 1
     while at <= len(found):
@@ -76,19 +77,6 @@ def aliases(found: Sequence[Word]) -> list[tuple[str, str]]:
     return pairs
 
 
-def _is_english(found: Sequence[Word]) -> bool:
-    """Elsewhere a word is no name just because the lexicon lacks it."""
-    balance = 0
-    for word in found:
-        if word.plain in OTHER_LANGUAGES:
-            balance -= 2
-        elif word.zipf == UNKNOWN_ZIPF:
-            balance -= word.text.isalpha() and (word.text.islower() or word.plain > "ɏ")
-        elif word.spelling:
-            balance += 1 if word.term else 2
-    return balance >= 0
-
-
 def _is_unit_or_path(text: list[Word], at: int) -> bool:
     word, before = text[at], text[at - 1]
     if before.plain in ("/", "-"):
@@ -111,6 +99,13 @@ def _capitalised(text: list[Word], at: int, english: bool) -> tuple[int, list[Me
         leads_in = word.flags & lexicon.PAST or name[1].plain in _JOINERS or _is_generic(name[1])
         if (leads_in and not _is_verb(text[end])) or (not english and word.zipf > 5):
             return at + 1, []
+    if (
+        len(name) == 1
+        and word.text.isupper()
+        and word.text.isalpha()
+        and text[at - 1].plain in _BEFORE_A_KIND
+    ):
+        return end, []
     if len(name) == 1 and _is_generic(word):
         # "the NAS" is one thing; "32 GB of RAM" and "the USB stick" name nothing.
         is_head = not text[end].term or _is_verb(text[end])

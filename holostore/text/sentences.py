@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .messages import own_words
+from .messages import HEAD, TAIL, own_words
 
 MAX_SENTENCE = 300
 
@@ -41,7 +41,8 @@ STANDING_RULE = re.compile(
 
 
 def statements(message: str) -> Iterator[str]:
-    if _RUNTIME_MARKER.match(message):
+    # Of a longer message only parts are read, and what is quoted in it can no longer be told.
+    if len(message) > HEAD + TAIL or _RUNTIME_MARKER.match(message):
         return
     # A quotation of several words is somebody else's, and so is fenced code.
     typed = re.sub(r'(?s)```.*?(?:```|\Z)|["“][^"”]{25,2000}["”]', "\n> \n", own_words(message)[0])

@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from .. import lexicon
 from . import scripts
-from .function_words import ARTICLES, FUNCTION_WORDS, TITLES
+from .function_words import ARTICLES, FUNCTION_WORDS, OTHER_LANGUAGES, POSSESSIVES, PREPOSITIONS, TITLES
 
 MAX_TERM = 64
 UNKNOWN_ZIPF = 1.5
@@ -17,6 +17,13 @@ _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0eff"  # 
 _PIECE = re.compile(r"\d+(?:\.\d+)*|[^-_.'\d]+")
 _PLAIN_LETTERS = str.maketrans("łøđıæœ", "lodiee") | dict.fromkeys(range(0x300, 0x370))
 _BEFORE_A_NAME = ARTICLES | TITLES | {"my", "our"}
+_BEFORE_A_NOUN = ARTICLES | POSSESSIVES | PREPOSITIONS | {"is"}
+_MODAL_NOUNS = frozenset(("will", "may", "can"))
+_TWO_FACED = (
+    _MODAL_NOUNS
+    | {"us", "it", "who"}
+    | {word for word in OTHER_LANGUAGES if word.isascii() and word.isalpha()}
+)
 _PLAIN_MARKS = str.maketrans("’‘‐‑", "''--")
 
 
@@ -44,7 +51,40 @@ def words(text: str) -> list[Word]:
     is_ascii = text.isascii()
     if not is_ascii:
         text = scripts.set_apart(text.translate(_PLAIN_MARKS))
-    return [_word(token[:MAX_TERM]) for token in _tokens(is_ascii).findall(text)]
+    found = [_word(token[:MAX_TERM]) for token in _tokens(is_ascii).findall(text)]
+    if _TWO_FACED.isdisjoint([word.plain for word in found]):
+        return found
+    english = is_english(found)
+    return [
+        _content_word(word.text) if word.plain in _TWO_FACED and _is_content(found, at, english) else word
+        for at, word in enumerate(found)
+    ]
+
+
+def is_english(found: Sequence[Word]) -> bool:
+    """It takes two signs of another language, and more of them than of English."""
+    signs = balance = 0
+    for word in found:
+        if word.plain in OTHER_LANGUAGES:
+            signs, balance = signs + 1, balance - 2
+        elif word.text.isalpha() and (word.zipf == UNKNOWN_ZIPF or not word.text.isascii()):
+            strange = word.text.islower() + (not word.text.isascii())
+            signs, balance = signs + strange, balance - strange
+        elif word.spelling:
+            balance += 1 if word.term else 2
+    return signs < 2 or balance >= 0
+
+
+def _is_content(found: Sequence[Word], at: int, english: bool) -> bool:
+    """Whether a word that is usually grammar names something here: MIT, Mia, "my will", "in May", the US."""
+    word, before, after = found[at], found[at - 1] if at else None, found[at + 1 : at + 2]
+    if word.plain in OTHER_LANGUAGES:
+        return english
+    if word.plain not in _MODAL_NOUNS:
+        return word.text.isupper() and (len(found) == 1 or not all(w.text == w.text.upper() for w in found))
+    if before is None or not before.spelling:
+        return all(w.plain in ("is", "'s", "has", "was") or w.flags & lexicon.INFLECTED for w in after)
+    return word.text.istitle() or before.plain in _BEFORE_A_NOUN or before.text[0].isdigit()
 
 
 def terms(found: Iterable[Word]) -> list[str]:
@@ -89,6 +129,11 @@ def _word(text: str) -> Word:
     plain = fold(text)
     if plain in FUNCTION_WORDS or not text[0].isalnum():
         return Word(text, plain, "", (), 7.0, 0, plain if text[0].isalnum() else "")
+    return _content_word(text)
+
+
+def _content_word(text: str) -> Word:
+    plain = fold(text)
     if scripts.is_unspaced(plain):
         return Word(text, plain, "", scripts.pieces(plain), UNKNOWN_ZIPF, 0, plain)
     joined, pieces = _spelling(plain)

@@ -1,0 +1,1 @@
+"""The Hermes memory provider. Only this package imports Hermes."""

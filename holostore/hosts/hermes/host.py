@@ -1,0 +1,104 @@
+"""What holostore reads from Hermes: its configuration, allow-lists and skill messages."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from ...config import Settings, settings_in
+from ...errors import HolostoreError, StoreError
+from ...profile import Profile
+
+logger = logging.getLogger("holostore")
+
+
+def resolve_settings(profile: Profile, config: dict[str, Any]) -> tuple[Settings, list[str]]:
+    """Read the settings, and leave them in the profile for the command line."""
+    settings, wrong = settings_in(config)
+    settings, ignored = profile.localised(settings)
+    with suppress(OSError):  # a read-only profile can still be recalled from
+        profile.save(settings, wrong + ignored)
+    return settings, wrong + ignored
+
+
+def refresh_profile(home: str | None) -> Path:
+    """For `hermes holostore`: bring a profile's saved settings up to date, and return its folder."""
+    profile = Profile(home or active_home())
+    if profile.home.is_dir():
+        with never_raising("read its settings"):
+            resolve_settings(profile, read_config(profile))
+    return profile.home
+
+
+@contextmanager
+def never_raising(doing: str) -> Iterator[None]:
+    try:
+        yield
+    except HolostoreError as error:
+        logger.warning("holostore could not %s: %s", doing, error)
+    except Exception:
+        logger.exception("holostore could not %s", doing)
+
+
+def active_home() -> Path:
+    from hermes_constants import get_hermes_home
+
+    return Path(get_hermes_home())
+
+
+@contextmanager
+def in_profile(profile: Profile) -> Iterator[None]:
+    from hermes_constants import reset_hermes_home_override, set_hermes_home_override
+
+    previous = set_hermes_home_override(profile.home)
+    try:
+        yield
+    finally:
+        reset_hermes_home_override(previous)
+
+
+def read_config(profile: Profile) -> dict[str, Any]:
+    from hermes_cli.config import read_raw_config
+
+    with in_profile(profile):
+        config = dict(read_raw_config())
+    # Hermes reads a broken file as an empty one, and the defaults may name another store.
+    if not config and profile.is_active():
+        raise StoreError(f"{profile.home / 'config.yaml'} is not valid YAML. Correct it.")
+    return config
+
+
+def active_settings() -> Settings:
+    with never_raising("read its settings"):
+        return settings_in(read_config(Profile(active_home())))[0]
+    return Settings()
+
+
+def without_skill(message: str) -> str | None:
+    """Hermes puts the whole text of an invoked skill into the user's message."""
+    from agent.skill_commands import extract_user_instruction_from_skill_message
+
+    own: str | None = extract_user_instruction_from_skill_message(message)
+    return own
+
+
+def allow_list(name: str) -> str:
+    """An allow-list, as the gateway reads it: a gateway that serves several profiles has one set for each."""
+    with suppress(Exception):
+        from agent.secret_scope import get_secret
+
+        if value := get_secret(name):
+            return str(value).strip()
+    return os.getenv(name, "").strip()
+
+
+def whatsapp_aliases(identity: dict[str, Any]) -> set[str]:
+    """WhatsApp reports a user by an opaque id, while allow-lists give the phone number."""
+    if identity.get("platform") == "whatsapp" and identity.get("user_id"):
+        with suppress(ImportError):
+            from gateway.whatsapp_identity import expand_whatsapp_aliases
+
+            return set(expand_whatsapp_aliases(str(identity["user_id"])))
+    return set()
