@@ -31,10 +31,13 @@ class _Side:
         links = sorted(entities.links_of_facts(self._db, fact_ids))
         new = {entity_id: n for n, entity_id in links if entity_id not in self.named_in}
         self.named_in |= new
-        same = same_entities(self._db, new, self._filters.min_trust)
-        others = {other: new[entity_id] for entity_id, other in same if other not in self.named_in}
+        return set(new)
+
+    def add_aliases(self) -> None:
+        same = same_entities(self._db, self.frontier, self._filters.min_trust)
+        others = {other: self.named_in[entity_id] for entity_id, other in same if other not in self.named_in}
         self.named_in |= others
-        return {*new, *others}
+        self.frontier.update(others)
 
     def steps_back(self, entity_id: int | None) -> Iterator[tuple[int, int]]:
         while entity_id is not None:
@@ -56,6 +59,9 @@ def shortest_chain(
         return []
     start, end = _Side(db, first, filters), _Side(db, last, filters)
     for length in range(2, longest + 1):
+        if start.named_in.keys().isdisjoint(end.named_in):
+            start.add_aliases()
+            end.add_aliases()
         if met := start.named_in.keys() & end.named_in.keys():
             link = entities.least_linked_first(db, met)[0]
             before = list(start.steps_back(link))[::-1]

@@ -22,8 +22,9 @@ class Subject:
     def __init__(self, db: Db, name: str, min_trust: float) -> None:
         self._db = db
         names = {name_key(name): name}
-        for _ in range(2):  # an alias of an alias
-            names |= {name_key(other): other for _, other in other_names(db, list(names), min_trust)}
+        for known in (1, 2):  # its aliases, and theirs if it has any
+            if len(names) >= known:
+                names |= {name_key(other): other for _, other in other_names(db, list(names), min_trust)}
         self._names = [found for each in names.values() if (found := name_words(each))]
         self.entity_ids = {entity_id for _, entity_id in entities.by_key(db, names)}
         self._sure = set(entities.linked_facts(db, self.entity_ids))
@@ -109,7 +110,9 @@ def reason(db: Db, names: Sequence[str], filters: Filters, count: int) -> list[H
         return as_hits(db, shared, filters)
     hits: dict[int, Hit] = {}
     for other in subjects[1:]:
-        if not (chain := _best_chain(db, (subjects[0], other), filters)):
+        ends = (subjects[0], other)
+        shared = list(islice(_common_facts(db, ends, filters), 1)) if len(subjects) > 2 else []
+        if not (chain := as_hits(db, shared, filters) if shared else _best_chain(db, ends, filters)):
             return []
         for hit in chain:
             hits.setdefault(hit.fact.fact_id, hit)
@@ -117,10 +120,8 @@ def reason(db: Db, names: Sequence[str], filters: Filters, count: int) -> list[H
 
 
 def _best_chain(db: Db, ends: Sequence[Subject], filters: Filters) -> list[Hit]:
-    """A shortest chain and, of equally short ones, one of facts that still hold."""
-    if shared := list(islice(_common_facts(db, ends, filters), 1)):
-        return as_hits(db, shared, filters)
-    # None can be shorter than two facts now, and much-named entities have such a chain among their newest.
+    """Between subjects with no fact in common: a shortest chain and, if there is a choice, one that still holds."""
+    # None can be shorter than two facts, and much-named entities have such a chain among their newest.
     for newest in _SAMPLES:
         if max(len(end.possible) for end in ends) > newest:
             first, last = (set(islice(_common_facts(db, [end], filters), newest)) for end in ends)

@@ -109,6 +109,7 @@ def test_related_gives_the_facts_one_link_out(store):
         (["Lidarr", "heron"], [("", 0), ("media-02", 1)]),
         (["Osric Vane", "Lidarr"], [("", 3), ("Eaton UPS", 2), ("heron", 1), ("media-02", 0)]),
         (["Lidarr", "Tromsø"], []),  # five facts apart
+        (["Lidarr", "media-02", "heron"], [("", 0), ("media-02", 1)]),
         (["Lidarr", "Zebedee"], []),
     ],
 )

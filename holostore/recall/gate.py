@@ -14,8 +14,8 @@ from .ranking import Ranker, Scored
 LEAST_ODDS = -0.6  # below even, since a marked, dated line costs less than a forgotten allergy
 LEAST_SHARE = 0.5  # of the best score, for the facts after the first
 LEAST_OWN_SHARE = 0.25
-WHOLE, OWN_SHARE_OF_WHOLE = 0.9, 0.6  # beside a fact that holds the whole question, others need more
-SURE_ODDS, WHEN_UNSURE = 1.0, 3
+WHOLE, OWN_SHARE_OF_WHOLE = 0.9, 0.55  # beside a fact that holds the whole question, others need more
+SURE_ODDS, WHEN_UNSURE = 0.0, 4
 LEAST_RELEVANCE = 0.1
 LEAST_COSINE = 0.25
 _HELD = 0.6  # a fact that earns this much of a word holds it, and not just a related word
