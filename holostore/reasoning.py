@@ -120,7 +120,7 @@ def reason(db: Db, names: Sequence[str], filters: Filters, count: int) -> list[H
 
 
 def _best_chain(db: Db, ends: Sequence[Subject], filters: Filters) -> list[Hit]:
-    """Between subjects with no fact in common: a shortest chain and, if there is a choice, one that still holds."""
+    """For subjects with no fact in common: a shortest chain, if possible of facts that still hold."""
     # None can be shorter than two facts, and much-named entities have such a chain among their newest.
     for newest in _SAMPLES:
         if max(len(end.possible) for end in ends) > newest:
