@@ -4,6 +4,7 @@ import itertools
 import json
 import logging
 import sqlite3
+import sys
 import tempfile
 from contextlib import closing, contextmanager
 from functools import cache
@@ -14,7 +15,8 @@ ROOT = Path(__file__).resolve().parent.parent
 NAMES = ("holostore", "holographic", "mnemosyne")
 
 _sessions = itertools.count()
-logging.disable(logging.WARNING)  # holographic warns on every add once it has numpy
+logging.disable(logging.WARNING)
+sys.modules["numpy"] = None  # Hermes installs none, and with it holographic is slower and finds no more
 
 
 @cache

@@ -6,6 +6,7 @@ the 95th percentile. Change --seed for inputs that nothing was tuned to.
 
 import argparse
 import shutil
+import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -64,6 +65,7 @@ def measure(names, size, rounds, seed):
 
 
 def draw(results, path):
+    del sys.modules["numpy"]  # which providers.py hides from the peers
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(10, 2.9), layout="constrained")

@@ -17,7 +17,9 @@ from .text.rewording import says_something_new
 from .text.words import name_key, terms, words
 
 _MAX_TEXT = 50_000  # only adopted facts can be longer, and the rest of one is not searchable
-_COMPARED_PER_KEY = 12
+_READ_PER_KEY = 12
+_FEW, _BEST = 4, 3
+_SOMEWHAT, _MUCH = 0.25, 0.6  # the share of their terms that two facts have in common
 
 _claim = lru_cache(maxsize=2048)(read_claim)
 
@@ -70,7 +72,7 @@ def _add(db: Db, new: Sequence[Fact], notes: bool) -> None:
     _link_entities(db, mentions)
     entities.add_stated_aliases(db, aliases)
     for fact, (entry, keys) in zip(new, entries, strict=True):
-        pairs.add(db, fact.fact_id, keys, _compare(db, fact, entry.stated, keys))
+        pairs.add(db, fact.fact_id, keys, _compare(db, fact, entry, keys))
 
 
 def _when_stated(fact: Fact, past: Sequence[Version]) -> int:
@@ -105,10 +107,26 @@ def _link_entities(db: Db, mentions: dict[int, list[names.Mention]]) -> None:
     entities.link(db, links)
 
 
-def _compare(db: Db, fact: Fact, stated: int, keys: Sequence[int]) -> list[pairs.Pair]:
+def _candidates(db: Db, entry: Entry, keys: Sequence[int]) -> list[tuple[int, int]]:
+    """Date and id of the facts worth reading closely: all that share a key or, of many, the most alike."""
+    under_keys = [pairs.sharing_key(db, key, _READ_PER_KEY) for key in keys]
+    sharing = {(stated, fact_id): held for rows in under_keys for stated, fact_id, held in rows}
+    if len(sharing) <= _FEW:
+        return list(sharing)
+    own = set(entry.terms.split())
+    alike = {}
+    for other, held in sharing.items():
+        theirs = held.split()
+        alike[other] = 2 * len(own.intersection(theirs)) / (len(own) + len(theirs) or 1)
+    ranked = sorted(alike, key=lambda other: (alike[other], other), reverse=True)[:_READ_PER_KEY]
+    return [other for at, other in enumerate(ranked) if alike[other] >= (_SOMEWHAT if at < _BEST else _MUCH)]
+
+
+def _compare(db: Db, fact: Fact, entry: Entry, keys: Sequence[int]) -> list[pairs.Pair]:
     found = []
-    own = (stated, fact.fact_id, fact.content)
-    for other in {row for key in keys for row in pairs.sharing_key(db, key, _COMPARED_PER_KEY)}:
+    own = (entry.stated, fact.fact_id, fact.content)
+    for stated, other_id in _candidates(db, entry, keys):
+        other = (stated, other_id, facts.content_of(db, other_id))
         (_, older_id, older_text), (_, newer_id, newer_text) = sorted((own, other))
         older, newer = _claim(older_text), _claim(newer_text)
         if (reason := difference(older, newer)) or restates(older, newer):

@@ -22,6 +22,11 @@ def by_id(db: Db, fact_ids: Iterable[int]) -> dict[int, Fact]:
     return {row[0]: Fact(*row) for row in among(db, "SELECT * FROM hs_facts WHERE fact_id IN ({})", fact_ids)}
 
 
+def content_of(db: Db, fact_id: int) -> str:
+    """Empty for a fact that has gone, and still waits to leave the index."""
+    return str(value(db, "SELECT content FROM hs_facts WHERE fact_id = ?", fact_id) or "")
+
+
 def id_of(db: Db, content: str) -> int | None:
     found: int | None = value(db, "SELECT fact_id FROM facts WHERE content = ?", content)
     return found

@@ -17,10 +17,10 @@ Pair = tuple[int, int, str]  # older, newer, and what differs: nothing for a res
 
 
 def sharing_key(db: Db, key: int, limit: int) -> list[tuple[int, int, str]]:
-    """Date, id and text of the newest facts under a claim key."""
+    """Date, id and terms of the newest facts under a claim key."""
     return db.execute(
-        """SELECT stated, fact_id, content FROM hs_claims JOIN hs_index USING (fact_id)
-           JOIN hs_facts USING (fact_id) WHERE key = ? ORDER BY fact_id DESC LIMIT ?""",
+        """SELECT stated, fact_id, terms FROM hs_claims JOIN hs_index USING (fact_id)
+           WHERE key = ? ORDER BY fact_id DESC LIMIT ?""",
         (key, limit),
     ).fetchall()
 
