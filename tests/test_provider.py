@@ -122,7 +122,7 @@ def test_every_way_of_finding_a_fact_counts_it(provider, shell):
     plugin.act("reason", entities=["kiln", "barn"])
     plugin.prefetch("Where is the kiln?")
     plugin.sync_turn("Where is the kiln?", "In the barn.")
-    assert shell("SELECT retrieval_count FROM facts ORDER BY fact_id").split() == ["4", "0"]
+    assert shell("SELECT retrieval_count FROM facts ORDER BY fact_id;").split() == ["4", "0"]
 
 
 def test_a_count_that_cannot_be_written_waits_and_fails_no_read(provider, store, sql):
