@@ -36,10 +36,7 @@ def index_changes(db: Db, limit: int, *, notes: bool = False) -> None:
         old_terms, marks, keys = before.get(fact_id, ("", "", b""))
         if fact_id in before or fact_id not in current:
             pairs.remove(db, fact_id, array("i", keys))
-            # Links made by hand stay, unless they were to a word that the fact has lost.
-            named = [mark[1:] for mark in marks.split() if mark[0] == "="]
-            kept = terms(words(current[fact_id].content[:_MAX_TEXT])) if fact_id in current else []
-            lost = [*named, *set(old_terms.split()).difference(kept)] if fact_id in current else None
+            lost = _lost_keys(current[fact_id], old_terms, marks) if fact_id in current else None
             maybe_unused += entities.unlink(db, fact_id, lost)
     _add(db, sorted(current.values()), notes)
     finished_backlog = chosen is not changed and not index.pending(db, 1)
@@ -48,11 +45,15 @@ def index_changes(db: Db, limit: int, *, notes: bool = False) -> None:
         index.compact(db)
 
 
+def _lost_keys(fact: Fact, old_terms: str, old_marks: str) -> list[str]:
+    """The entities to unlink. Links made by hand stay, unless they were to a word that the fact has lost."""
+    named = [mark[1:] for mark in old_marks.split() if mark[0] == "="]
+    return [*named, *set(old_terms.split()).difference(terms(words(fact.content[:_MAX_TEXT])))]
+
+
 def _add(db: Db, new: Sequence[Fact], notes: bool) -> None:
-    pasts: dict[int, list[Version]] = {}
-    for version in history.versions(db, [fact.fact_id for fact in new]):
-        pasts.setdefault(version.fact_id, []).append(version)
-    repeats = history.last_repeated(db, [fact.fact_id for fact in new])
+    fact_ids = [fact.fact_id for fact in new]
+    pasts, repeats = history.versions_by_fact(db, fact_ids), history.last_repeated(db, fact_ids)
     entries, mentions, aliases = [], {}, []
     for fact in new:
         text, past = words(fact.content[:_MAX_TEXT]), pasts.get(fact.fact_id, [])

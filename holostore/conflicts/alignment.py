@@ -4,6 +4,7 @@ from functools import lru_cache
 from itertools import pairwise, product
 
 from .. import lexicon
+from ..text.words import rarity
 from . import grammar as g
 from .grammar import Token
 from .statements import Statement, Terms, terms, traits_of
@@ -95,8 +96,7 @@ def _weight(word: Token) -> float:
     """Rare words say more, and verbs are what rewording changes first."""
     if word.traits & g.NAME:
         return 1.0
-    rarity = min(1.0, (7.5 - word.zipf) / 3.5)
-    return rarity * (0.3 if word.traits & _LIGHT else 0.6 if word.traits & g.SURE_VERB else 1.0)
+    return rarity(word.zipf) * (0.3 if word.traits & _LIGHT else 0.6 if word.traits & g.SURE_VERB else 1.0)
 
 
 def _is_new(subject: Terms, own: list[Token]) -> bool:

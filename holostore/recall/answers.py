@@ -68,9 +68,7 @@ def _earlier(db: Db, current: Sequence[Fact]) -> dict[int, list[Version]]:
     """The old wordings of these facts, and for the best few the retired facts that they contradict."""
     from ..conflicts import difference, read_claim  # slow to import, and few questions are about the past
 
-    earlier: dict[int, list[Version]] = {}
-    for version in history.versions(db, [fact.fact_id for fact in current]):
-        earlier.setdefault(version.fact_id, []).append(version)
+    earlier = history.versions_by_fact(db, [fact.fact_id for fact in current])
     claims = {fact.fact_id: read_claim(fact.content) for fact in current[:2]}
     for version in history.last_retired(db, _RETIRED_COMPARED):
         retired = read_claim(version.content)

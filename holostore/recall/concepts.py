@@ -11,7 +11,7 @@ from ..storage import index
 from ..storage.sql import Db
 from ..text import spelling
 from ..text.kinds import asked_by
-from ..text.words import UNKNOWN_ZIPF, Word, words
+from ..text.words import UNKNOWN_ZIPF, Word, rarity, words
 from .question import Question, is_name
 
 # The share of a word's weight that a fact earns without holding the word itself.
@@ -78,11 +78,6 @@ def build_query(db: Db, question: Question, min_trust: float) -> Query:
     return Query(concepts, sum(concept.weight for concept in concepts) or 1.0, counts, lexicon.embed(meant))
 
 
-def rarity(word: Word) -> float:
-    """How much a word says in English at large: 1 for "ladder", a half for "time"."""
-    return min(1.0, (7.5 - word.zipf) / 3.5)
-
-
 def _idf(term: str, counts: dict[str, int]) -> float:
     """How much a term says in this store."""
     return log((counts.get("", 0) + _PRIOR_FACTS) / (counts.get(term, 0) + 0.5))
@@ -115,9 +110,9 @@ def _concepts_of(word: Word, shares: list[tuple[str, float]], counts: dict[str, 
     if word.term in counts:
         gains[word.term] = 1.0
     if not word.parts:
-        return [Concept(word, idf * rarity(word), gains, True)]
+        return [Concept(word, idf * rarity(word.zipf), gains, True)]
     # An identifier is one concept for each piece, and its whole spelling earns them all.
-    each = idf * rarity(word) / len(word.parts)
+    each = idf * rarity(word.zipf) / len(word.parts)
     share = PART if word.term in counts else 1.0
     by_part = [
         {part: share * min(1.0, _idf(part, counts) / each)} if part in counts else {} for part in word.parts
@@ -162,7 +157,7 @@ def _near_spellings(db: Db, word: Word, counts: dict[str, int]) -> list[tuple[st
 
 
 def _background(question: Question, counts: dict[str, int], own_weight: float) -> list[Concept]:
-    known = [(_idf(w.term, counts) * rarity(w) ** 2, w) for w in question.background if w.term in counts]
+    known = [(_idf(w.term, counts) * rarity(w.zipf) ** 2, w) for w in question.background if w.term in counts]
     if question.follows_up:  # "its" points at what the last turn named, not at its verbs
         known = [(weight, word) for weight, word in known if is_name(word)] or known
     best = sorted(known, reverse=True)[:BACKGROUND_WORDS]

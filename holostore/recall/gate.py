@@ -6,8 +6,7 @@ from operator import mul
 from typing import NamedTuple
 
 from ..text.kinds import RULE
-from ..text.words import Word
-from .concepts import rarity
+from ..text.words import Word, rarity
 from .question import Question, is_name
 from .ranking import Ranker, Scored
 
@@ -148,7 +147,7 @@ def evidence(ranker: Ranker, best: Sequence[Scored]) -> Evidence:
         if share >= _HELD:
             held.add(word if word.term else word._replace(term=str(at // 3)))
         else:
-            related += share * rarity(word) / (len(word.parts) or 1)
+            related += share * rarity(word.zipf) / (len(word.parts) or 1)
             if all(scored.earned.get(at, 0.0) < _HINTED * weight for scored in best):
                 unknown_name |= is_name(word)
                 lacks_mine |= word.term in question.mine

@@ -17,6 +17,13 @@ def versions(db: Db, fact_ids: Iterable[int]) -> list[Version]:
     return [Version(*row) for row in rows]
 
 
+def versions_by_fact(db: Db, fact_ids: Iterable[int]) -> dict[int, list[Version]]:
+    grouped: dict[int, list[Version]] = {}
+    for version in versions(db, fact_ids):
+        grouped.setdefault(version.fact_id, []).append(version)
+    return grouped
+
+
 def latest_first(db: Db) -> Iterator[Version]:
     return (Version(*row) for row in db.execute(_VERSIONS + " ORDER BY version_id DESC"))
 

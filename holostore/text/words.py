@@ -87,6 +87,11 @@ def _is_content(found: Sequence[Word], at: int, english: bool) -> bool:
     return word.text.istitle() or before.plain in _BEFORE_A_NOUN or before.text[0].isdigit()
 
 
+def rarity(zipf: float) -> float:
+    """How much a word says in English at large: 1 for a rare one, about a half for "time"."""
+    return min(1.0, (7.5 - zipf) / 3.5)
+
+
 def terms(found: Iterable[Word]) -> list[str]:
     """Every term of these words, once, in order."""
     every = []
